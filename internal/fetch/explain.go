@@ -1,0 +1,71 @@
+package fetch
+
+import (
+	"crypto/tls"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/hubd/internal/model"
+)
+
+// Redact returns address without its login, query and fragment, any of which
+// may hold a secret.
+func Redact(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		address, _, _ = strings.Cut(address[strings.LastIndex(address, "@")+1:], "?")
+		return address
+	}
+	u.User, u.RawQuery, u.Fragment = nil, "", ""
+	return u.String()
+}
+
+// Size writes a limit for people.
+func Size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
+
+// TooLarge says that what lies at path is past limit bytes.
+func TooLarge(path string, limit int64) model.Problem {
+	return model.Problemf(model.CodeTooLarge, path, "it is larger than the limit of %s", Size(limit))
+}
+
+// Explain turns the failure of a request for address into a problem that names
+// the real cause and repeats no secret.
+func Explain(err error, address string) model.Problem {
+	address = Redact(address)
+	if _, ok := errors.AsType[model.Problem](err); ok {
+		return model.AsProblem(err, "", address)
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return TooLarge(address, tooLarge.Limit)
+	}
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return model.Problemf(model.CodeCertificate, address, "the server's certificate is not trusted: %v", untrusted.Err).
+			WithFix("renew the certificate, or name its authority with caFile").AsTransient()
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return model.Problemf(model.CodeUnreachable, address, "the reply was cut short").AsTransient()
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // the wrapper repeats the address, query and all
+	}
+	return model.Problemf(model.CodeUnreachable, address, "%v", err).AsTransient()
+}
+
+// ExplainStatus turns an unwanted HTTP status into a problem.
+func ExplainStatus(status int, address string) model.Problem {
+	p := model.Problemf(model.CodeUnreachable, Redact(address), "the server answered %d %s", status, http.StatusText(status))
+	switch status {
+	case http.StatusNotFound, http.StatusGone:
+		p.Code = model.CodeNotFound
+	case http.StatusUnauthorized, http.StatusForbidden:
+		p.Code, p.Fix = model.CodeUnauthorized, "check that the address is public, or give the source working credentials"
+	case http.StatusTooManyRequests:
+		p.Code, p.Fix = model.CodeRateLimited, "nothing: the hub waits as long as the server asks"
+	}
+	return p.AsTransient()
+}

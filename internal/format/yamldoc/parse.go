@@ -1,0 +1,125 @@
+// Package yamldoc reads YAML and JSON as publishers write them. Unlike the
+// usual decoders, it accepts repeated keys, gives string fields the text as
+// written (an unquoted 1.10 stays "1.10"), lets a bad field cost only itself,
+// and knows each field's line. Targets are described by their json tags.
+package yamldoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"example.com/hubd/internal/model"
+)
+
+const (
+	// MaxDepth is how deeply a document may nest.
+	MaxDepth = 200
+	// Aliases may grow a document by this factor, plus this many bytes.
+	aliasFactor    = 10
+	aliasAllowance = 1 << 20
+)
+
+// A Node is one value in a document.
+type Node = yaml.Node
+
+// Parse returns the documents in data, without the empty ones. With an error,
+// which is a [model.Problem] that lacks a path, it returns those before it.
+func Parse(data []byte) ([]*Node, error) {
+	var documents []*Node
+	budget := aliasFactor*len(data) + aliasAllowance
+	decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data)))
+	for {
+		var document Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return documents, syntaxProblem(err)
+		}
+		if len(document.Content) == 0 || IsNull(document.Content[0]) {
+			continue
+		}
+		if err := measure(document.Content[0], 1, &budget); err != nil {
+			return documents, err
+		}
+		documents = append(documents, document.Content[0])
+	}
+}
+
+// ParseOne returns the only document in data.
+func ParseOne(data []byte) (*Node, error) {
+	documents, err := Parse(data)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(documents) == 0:
+		return nil, model.Problemf(model.CodeInvalidYAML, "", "the file is empty")
+	case len(documents) > 1:
+		return nil, At(documents[1], model.Problemf(model.CodeInvalidYAML, "", "the file may hold one document, and a second starts here"))
+	}
+	return documents[0], nil
+}
+
+// At returns p with the line of node, if there is one.
+func At(node *Node, p model.Problem) model.Problem {
+	if node != nil {
+		p.Line = node.Line
+	}
+	return p
+}
+
+// jsonEscape matches an escaped backslash, so as to pass over it, and the two
+// escapes that JSON has and the YAML parser lacks: a slash, a surrogate pair.
+var jsonEscape = regexp.MustCompile(`\\\\|\\/|\\u[dD][89abAB]\w\w\\u[dD]\w\w\w`)
+
+func asYAML(data []byte) []byte {
+	if !json.Valid(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
+		return data
+	}
+	return jsonEscape.ReplaceAllFunc(data, func(escape []byte) []byte {
+		var text string
+		if escape[1] == '\\' || json.Unmarshal([]byte(`"`+string(escape)+`"`), &text) != nil {
+			return escape
+		}
+		return []byte(text)
+	})
+}
+
+// measure walks node as a decoder would, aliases included, and fails as soon as
+// it is too deep or too large. A cycle is too deep.
+func measure(node *Node, depth int, budget *int) error {
+	if depth > MaxDepth {
+		return At(node, model.Problemf(model.CodeTooLarge, "", "the document nests deeper than the limit of %d levels", MaxDepth))
+	}
+	if *budget -= 1 + len(node.Value); *budget < 0 {
+		return At(node, model.Problemf(model.CodeTooLarge, "", "aliases make the document over %d times its size", aliasFactor))
+	}
+	for _, child := range resolve(node).Content {
+		if err := measure(child, depth+1, budget); err != nil {
+			return err
+		}
+	}
+	if node.Kind == yaml.AliasNode {
+		*budget -= len(node.Alias.Value)
+	}
+	return nil
+}
+
+var syntaxLine = regexp.MustCompile(`^line (\d+): `)
+
+func syntaxProblem(err error) model.Problem {
+	p := model.Problem{Code: model.CodeInvalidYAML}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if match := syntaxLine.FindStringSubmatch(message); match != nil {
+		p.Line, _ = strconv.Atoi(match[1]) // the pattern admits only digits
+		message = message[len(match[0]):]
+	}
+	p.Message = "not valid YAML: " + message
+	return p
+}
