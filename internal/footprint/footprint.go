@@ -29,6 +29,7 @@ func Of(objects []manifest.Object) (model.Footprint, []model.Problem) {
 // AddObjects takes in objects, which may be skimmed.
 func (b *Builder) AddObjects(objects []manifest.Object) {
 	for _, o := range objects {
+		b.addNeeds(o)
 		switch group := o.Group(); {
 		case o.Kind == manifest.KindCRD:
 			b.addCRD(o)
@@ -71,6 +72,7 @@ func (b *Builder) MarkUnknown(reason string, areas ...model.Area) {
 // Finish returns the footprint, in a stable order, and the warnings.
 func (b *Builder) Finish() (model.Footprint, []model.Problem) {
 	b.resolveBindings()
+	b.addSubjectNamespaces()
 	f := &b.footprint
 	if len(f.CRDs) == 0 && mayRegisterCRDs(f.Permissions) {
 		f.MarkUnknown("it ships no CRDs, but may create them when it runs", model.AreaCRDs)

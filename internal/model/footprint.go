@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Footprint is what a release puts in a cluster, in one shape for every
 // method. An empty part means "none" only if Unknown does not name it; a part
@@ -12,6 +15,24 @@ type Footprint struct {
 	Webhooks    []Webhook    `json:"webhooks"`
 	Workloads   []Workload   `json:"workloads"`
 	Unknown     []Unknown    `json:"unknown"`
+	// APIs and Namespaces are those of the objects shipped: what a cluster must have to take them.
+	APIs       []API       `json:"apis,omitempty"`
+	Namespaces []Namespace `json:"namespaces,omitempty"`
+}
+
+// An API is a kind of object at one version.
+type API struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+}
+
+// Group returns the API group, which is empty for the core one.
+func (a API) Group() string { return a.APIVersion[:max(strings.Index(a.APIVersion, "/"), 0)] }
+
+// A Namespace is one that a release's objects are written for.
+type Namespace struct {
+	Name    string `json:"name"`
+	Shipped bool   `json:"shipped,omitempty"` // the release creates it
 }
 
 // An Area is one part of a footprint.
