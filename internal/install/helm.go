@@ -1,0 +1,131 @@
+package install
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"example.com/hubd/internal/format/yamldoc"
+	"example.com/hubd/internal/model"
+)
+
+const ociScheme = "oci://"
+
+// A chart is a target that Helm installs.
+type chart struct {
+	target
+	*model.HelmChart
+	version string
+	archive string // its address on the hub, if it has no repository
+	values  object // suggested by the publisher
+}
+
+func (t target) chartOptions() []Option {
+	c := chart{target: t, HelmChart: t.Release.Helm, version: cmp.Or(t.Release.Helm.Version, t.Release.Version)}
+	if c.Repository == "" {
+		c.archive = t.onHub(model.FilePath(c.Archive, c.Chart+"-"+c.version+".tgz"))
+	}
+	if reason := c.obstacle(); reason != "" {
+		return unavailable(reason, Helm, Flux, ArgoCD)
+	}
+	notes := apiNotes(&t.Release.Release)
+	if len(c.SuggestedValues) > 0 {
+		node, err := yamldoc.ParseOne(c.SuggestedValues)
+		if c.values, _ = yamldoc.Value(node).(object); err != nil {
+			notes = append(notes, "The values that the publisher suggests cannot be read, and are left out.")
+		}
+	}
+	if c.ValuesNote != "" {
+		notes = append(notes, "The publisher says of the values: "+c.ValuesNote)
+	}
+	options := []Option{c.withHelm(), c.withFlux(), c.withArgoCD()}
+	for i := range options {
+		options[i].Notes = append(options[i].Notes, notes...)
+	}
+	return options
+}
+
+func (c chart) obstacle() string {
+	switch {
+	case !model.ValidName(c.Chart):
+		return "The chart's name is not one that Helm can be given."
+	case c.Repository == "" && c.Archive == "":
+		return "The chart is in no repository, and the hub has no copy of it."
+	case c.Repository == "" && c.archive == "":
+		return noHubURL
+	case c.Repository != "" && !c.inRegistry() && !model.IsWebURL(c.Repository):
+		return "The chart's repository has no http, https or oci address."
+	}
+	return ""
+}
+
+func (c chart) inRegistry() bool { return strings.HasPrefix(c.Repository, ociScheme) }
+
+func (c chart) registryURL() string { return strings.TrimRight(c.Repository, "/") + "/" + c.Chart }
+
+// plainHTTP follows the custom of OCI clients, which Helm does not share, that
+// a registry on loopback has no TLS.
+func (c chart) plainHTTP() bool {
+	u, err := url.Parse(c.Repository)
+	if err != nil {
+		return false
+	}
+	address, err := netip.ParseAddr(u.Hostname())
+	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
+}
+
+// location returns the arguments by which Helm finds the chart.
+func (c chart) location() []string {
+	switch {
+	case c.archive != "":
+		return []string{c.archive}
+	case c.inRegistry() && c.plainHTTP():
+		return []string{c.registryURL(), "--version", c.version, "--plain-http"}
+	case c.inRegistry():
+		return []string{c.registryURL(), "--version", c.version}
+	}
+	return []string{c.Chart, "--repo", c.Repository, "--version", c.version}
+}
+
+func (c chart) withHelm() Option {
+	head := command(slices.Concat([]string{"helm", "upgrade", "--install", c.name}, c.location()[:1])...)
+	parts := []string{head}
+	if flags := c.location()[1:]; len(flags) > 0 {
+		parts = append(parts, command(flags...))
+	}
+	parts = append(parts, command("--namespace", c.namespace, "--create-namespace"))
+	install := continued(parts...)
+	if len(c.values) > 0 {
+		install = withInput(install+" --values -", c.values)
+	}
+
+	upgrade := Guide{Note: "Helm carries over the values that you set before."}
+	if c.HasCRDsDir {
+		upgrade.Note = "Helm never upgrades the CRDs in a chart's crds/ folder, so apply them first. " + upgrade.Note
+		upgrade.Steps = []Step{{
+			Title: "Upgrade the CRDs",
+			Command: command(slices.Concat([]string{"helm", "show", "crds"}, c.location())...) +
+				" |\n  kubectl apply --server-side --force-conflicts --filename -",
+		}}
+	}
+	upgrade.Steps = append(upgrade.Steps, Step{
+		Title: "Upgrade the release",
+		Command: continued(command(slices.Concat([]string{"helm", "upgrade", c.name}, c.location())...),
+			command("--namespace", c.namespace, "--reset-then-reuse-values")),
+	})
+
+	return Option{
+		Tool:    Helm,
+		Steps:   []Step{{Title: "Install the chart", Command: install}},
+		Upgrade: upgrade,
+		Uninstall: Guide{
+			Note: deleteResourcesFirst + " CRDs from the chart's crds/ folder stay. CRDs among its templates are deleted, " +
+				"with every resource of their kinds, unless the chart marks them to be kept.",
+			Steps: []Step{{Title: "Uninstall the release", Command: command("helm", "uninstall", c.name, "--namespace", c.namespace)}},
+		},
+	}
+}
+
+const deleteResourcesFirst = "Delete the operator's custom resources first, while it can still clean up after them."

@@ -1,0 +1,87 @@
+package install
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// An object is a YAML mapping, most often a Kubernetes object.
+type object = map[string]any
+
+// newObject leaves out the namespace if it is empty.
+func newObject(apiVersion, kind, namespace, name string, spec object) object {
+	metadata := object{"name": name}
+	if namespace != "" {
+		metadata["namespace"] = namespace
+	}
+	o := object{"apiVersion": apiVersion, "kind": kind, "metadata": metadata}
+	if spec != nil {
+		o["spec"] = spec
+	}
+	return o
+}
+
+// toYAML writes objects as a stream of documents.
+func toYAML(objects ...object) string {
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	for _, o := range objects {
+		if err := encoder.Encode(nodeOf(o)); err != nil {
+			panic(fmt.Sprintf("install: valid nodes, written to memory: %v", err))
+		}
+	}
+	return out.String()
+}
+
+// nodeOf takes what JSON can hold, and lists of strings or objects.
+func nodeOf(value any) *yaml.Node {
+	switch value := value.(type) {
+	case object:
+		node := &yaml.Node{Kind: yaml.MappingNode}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			node.Content = append(node.Content, textNode(key), nodeOf(value[key]))
+		}
+		return node
+	case []any:
+		return listNode(value)
+	case []string:
+		return listNode(value)
+	case []object:
+		return listNode(value)
+	case string:
+		return textNode(value)
+	case nil:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(value)} // a number or a boolean
+}
+
+func listNode[T any](items []T) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, item := range items {
+		node.Content = append(node.Content, nodeOf(item))
+	}
+	return node
+}
+
+// textNode quotes, beyond what the encoder would, text that YAML 1.1 (which
+// kubectl and Helm read) may take for something else, and text with characters
+// that a terminal would act on.
+func textNode(text string) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(text, "\uFFFD")}
+	startsWithLetter := strings.IndexFunc(text, unicode.IsLetter) == 0
+	isWord := slices.ContainsFunc(yaml11Words, func(word string) bool { return strings.EqualFold(word, text) })
+	if !startsWithLetter || isWord || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !strconv.IsPrint(r) }) {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	return node
+}
+
+var yaml11Words = []string{"y", "n", "yes", "no", "on", "off"}

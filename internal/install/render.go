@@ -1,0 +1,190 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"example.com/hubd/internal/format/manifest"
+	"example.com/hubd/internal/model"
+)
+
+const (
+	kindCSV = v1alpha1.ClusterServiceVersionKind
+	// packageLabel is on every rendered object but the CRDs, so that an
+	// uninstall can leave those, and the users' resources with them.
+	packageLabel = "hubd/package"
+)
+
+// RenderObstacle says what prevents [RenderBundle] from rendering a release,
+// or returns "".
+func RenderObstacle(release *model.Release) string {
+	switch olm := release.OLM; {
+	case olm == nil:
+		return "The release is not an OLM bundle."
+	case len(olm.Files) == 0:
+		return "The hub has not read the bundle's files, only what a catalog says of it."
+	case !hasInstallMode(olm):
+		return noInstallMode
+	case olm.OwnsAPIServices:
+		return "The operator serves an aggregated API, which only OLM v0 sets up."
+	}
+	for _, crd := range release.CRDs {
+		if crd.File == "" && !crd.SelfRegistered {
+			return "The bundle declares the CRD " + crd.Name + ", but does not ship it."
+		}
+	}
+	return removedAPI(release)
+}
+
+// RenderBundle returns, as YAML, the objects that OLM would create for a bundle
+// in namespace, without the namespace itself. open reads a stored file. A bad
+// namespace is [model.ErrInvalid]; a bundle that cannot work without OLM is
+// [model.ErrConflict].
+func RenderBundle(ctx context.Context, release *model.Release, namespace string, open func(context.Context, model.Digest) ([]byte, error)) ([]byte, error) {
+	if err := ValidateNamespace(namespace); err != nil {
+		return nil, err
+	}
+	if reason := RenderObstacle(release); reason != "" {
+		return nil, cannotRender(reason)
+	}
+	r := renderer{
+		name:      objectName(release.Name),
+		namespace: namespace,
+		watched:   watchedNamespaces(release.OLM, namespace),
+		objects:   map[objectKey]object{},
+	}
+	shipped, err := r.read(ctx, release, open)
+	if err != nil {
+		return nil, err
+	}
+
+	r.addPermissions()
+	for _, o := range shipped {
+		r.addShipped(o)
+	}
+	if err := r.addWebhooks(); err != nil {
+		return nil, err
+	}
+	r.addDeployments()
+	return []byte(toYAML(r.inOrder()...)), nil
+}
+
+func cannotRender(reason string) error {
+	return model.Errorf(model.ErrConflict, "the bundle cannot be installed without OLM: %s", reason)
+}
+
+// A renderer gathers the objects of one install.
+type renderer struct {
+	name      string
+	namespace string
+	watched   []string // nil for all namespaces
+	csv       clusterServiceVersion
+	objects   map[objectKey]object
+}
+
+type objectKey struct{ kind, namespace, name string }
+
+// clusterServiceVersion holds the parts that make objects. They are decoded
+// into OLM's own types, which drops the unknown fields that OLM drops and that
+// a server-side apply would refuse.
+type clusterServiceVersion struct {
+	Metadata struct{ Annotations map[string]string }
+	Spec     struct {
+		Install struct {
+			Spec v1alpha1.StrategyDetailsDeployment
+		}
+		WebhookDefinitions []v1alpha1.WebhookDescription
+	}
+}
+
+// read fills in the CSV, and returns the other objects.
+func (r *renderer) read(ctx context.Context, release *model.Release, open func(context.Context, model.Digest) ([]byte, error)) ([]manifest.Object, error) {
+	var shipped, csvs []manifest.Object
+	for _, file := range release.OLM.Files {
+		if strings.HasPrefix(file.Path, "metadata/") {
+			continue
+		}
+		data, err := open(ctx, file.Digest)
+		if err != nil {
+			return nil, fmt.Errorf("open %s: %w", file.Path, err)
+		}
+		objects, problems := manifest.Parse(file.Path, data)
+		if len(problems) > 0 {
+			return nil, cannotRender(problems[0].Error())
+		}
+		for _, o := range objects {
+			if o.Kind == kindCSV {
+				csvs = append(csvs, o)
+			} else if isRendered(release, model.API{APIVersion: o.APIVersion, Kind: o.Kind}) {
+				shipped = append(shipped, o)
+			}
+		}
+	}
+	if len(csvs) == 0 {
+		return nil, cannotRender("it has no " + kindCSV)
+	}
+	csv := csvs[max(0, slices.IndexFunc(csvs, func(o manifest.Object) bool { return o.Name == release.Bundle }))]
+	csv.Decode(&r.csv.Metadata, "metadata") // an annotation that is not text costs only itself
+	if problems := csv.Decode(&r.csv.Spec, "spec"); len(problems) > 0 {
+		return nil, cannotRender(problems[0].Error())
+	}
+	return shipped, nil
+}
+
+// isRendered is false for what a bundle holds for OLM and its console, and for
+// examples of the operator's own kinds.
+func isRendered(release *model.Release, api model.API) bool {
+	return api.Kind != kindCSV && api.Group() != "console.openshift.io" && !isOwnKind(release, api)
+}
+
+// add replaces an earlier object of the same kind and name.
+func (r *renderer) add(o object) {
+	metadata := fieldsAt(o, "metadata")
+	key := objectKey{kind: textAt(o, "kind"), namespace: textAt(metadata, "namespace"), name: textAt(metadata, "name")}
+	if key.kind != manifest.KindCRD {
+		fieldsAt(metadata, "labels")[packageLabel] = r.name
+	}
+	r.objects[key] = o
+}
+
+// inOrder puts each object after what it needs, and webhooks last, so that
+// they cannot block the rest.
+func (r *renderer) inOrder() []object {
+	first := []string{manifest.KindCRD, "PriorityClass", "ServiceAccount", "ClusterRole", "Role"}
+	last := []string{"Deployment", mutatingKind, validatingKind}
+	place := func(kind string) int {
+		if i := slices.Index(first, kind); i >= 0 {
+			return i - len(first)
+		}
+		return slices.Index(last, kind) + 1
+	}
+	keys := slices.SortedFunc(maps.Keys(r.objects), func(a, b objectKey) int {
+		return cmp.Or(place(a.kind)-place(b.kind), cmp.Compare(a.kind, b.kind), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+	})
+	objects := make([]object, len(keys))
+	for i, key := range keys {
+		objects[i] = r.objects[key]
+	}
+	return objects
+}
+
+// fieldsAt returns the mapping under key, which it adds if there is none.
+func fieldsAt(o object, key string) object {
+	fields, ok := o[key].(object)
+	if !ok {
+		fields = object{}
+		o[key] = fields
+	}
+	return fields
+}
+
+func textAt(o object, key string) string {
+	text, _ := o[key].(string)
+	return text
+}
