@@ -1,13 +1,14 @@
 package install
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
-	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
 )
 
@@ -32,8 +33,9 @@ func (t target) chartOptions() []Option {
 	}
 	notes := apiNotes(&t.Release.Release)
 	if len(c.SuggestedValues) > 0 {
-		node, err := yamldoc.ParseOne(c.SuggestedValues)
-		if c.values, _ = yamldoc.Value(node).(object); err != nil {
+		decoder := json.NewDecoder(bytes.NewReader(c.SuggestedValues))
+		decoder.UseNumber()
+		if decoder.Decode(&c.values) != nil {
 			notes = append(notes, "The values that the publisher suggests cannot be read, and are left out.")
 		}
 	}
@@ -89,35 +91,48 @@ func (c chart) location() []string {
 	return []string{c.Chart, "--repo", c.Repository, "--version", c.version}
 }
 
-func (c chart) withHelm() Option {
-	head := command(slices.Concat([]string{"helm", "upgrade", "--install", c.name}, c.location()[:1])...)
-	parts := []string{head}
-	if flags := c.location()[1:]; len(flags) > 0 {
-		parts = append(parts, command(flags...))
+// helm returns a command of helm on the chart, with the flags on lines of their own.
+func (c chart) helm(action []string, flags string) string {
+	location := c.location()
+	head := command(slices.Concat([]string{"helm"}, action, location[:1])...)
+	if len(location) == 1 {
+		return continued(head, flags)
 	}
-	parts = append(parts, command("--namespace", c.namespace, "--create-namespace"))
-	install := continued(parts...)
+	return continued(head, command(location[1:]...), flags)
+}
+
+// upgradeCRDs applies the crds/ folders of the chart and its subcharts. It
+// cannot use "helm show crds", which runs files together so that all but the
+// last are lost without a word.
+func (c chart) upgradeCRDs() Step {
+	return Step{Title: "Upgrade the CRDs", Command: inOrder(
+		`chart="$(mktemp -d)"`,
+		c.helm([]string{"pull"}, `--untar --untardir "$chart"`),
+		`find "$chart" -type d -name crds -exec test -f '{}/../Chart.yaml' ';' -print0 |`+
+			"\n  xargs -0 -n 1 kubectl apply --server-side --force-conflicts --recursive --filename",
+	)}
+}
+
+func (c chart) withHelm() Option {
+	install := c.helm([]string{"upgrade", "--install", c.name}, command("--namespace", c.namespace, "--create-namespace"))
 	if len(c.values) > 0 {
 		install = withInput(install+" --values -", c.values)
 	}
-
 	upgrade := Guide{Note: "Helm carries over the values that you set before."}
+	var notes []string
 	if c.HasCRDsDir {
+		notes = []string{"Helm installs this chart's CRDs, but never upgrades them. Over an earlier version, use the upgrade steps."}
 		upgrade.Note = "Helm never upgrades the CRDs in a chart's crds/ folder, so apply them first. " + upgrade.Note
-		upgrade.Steps = []Step{{
-			Title: "Upgrade the CRDs",
-			Command: command(slices.Concat([]string{"helm", "show", "crds"}, c.location())...) +
-				" |\n  kubectl apply --server-side --force-conflicts --filename -",
-		}}
+		upgrade.Steps = []Step{c.upgradeCRDs()}
 	}
 	upgrade.Steps = append(upgrade.Steps, Step{
-		Title: "Upgrade the release",
-		Command: continued(command(slices.Concat([]string{"helm", "upgrade", c.name}, c.location())...),
-			command("--namespace", c.namespace, "--reset-then-reuse-values")),
+		Title:   "Upgrade the release",
+		Command: c.helm([]string{"upgrade", c.name}, command("--namespace", c.namespace, "--reset-then-reuse-values")),
 	})
 
 	return Option{
 		Tool:    Helm,
+		Notes:   notes,
 		Steps:   []Step{{Title: "Install the chart", Command: install}},
 		Upgrade: upgrade,
 		Uninstall: Guide{

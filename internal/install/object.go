@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -37,8 +37,25 @@ func toYAML(objects ...object) string {
 			panic(fmt.Sprintf("install: valid nodes, written to memory: %v", err))
 		}
 	}
-	return out.String()
+	return escapeInvisible(out.String())
 }
+
+// escapeInvisible escapes what the encoder leaves, such as marks that reverse
+// the direction of text. textNode has put all of it between double quotes.
+func escapeInvisible(document string) string {
+	var out strings.Builder
+	for {
+		i := strings.IndexFunc(document, isInvisible)
+		if i < 0 {
+			return out.String() + document
+		}
+		r, size := utf8.DecodeRuneInString(document[i:])
+		fmt.Fprintf(&out, `%s\U%08X`, document[:i], r)
+		document = document[i+size:]
+	}
+}
+
+func isInvisible(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }
 
 // nodeOf takes what JSON can hold, and lists of strings or objects.
 func nodeOf(value any) *yaml.Node {
@@ -78,7 +95,7 @@ func textNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(text, "\uFFFD")}
 	startsWithLetter := strings.IndexFunc(text, unicode.IsLetter) == 0
 	isWord := slices.ContainsFunc(yaml11Words, func(word string) bool { return strings.EqualFold(word, text) })
-	if !startsWithLetter || isWord || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !strconv.IsPrint(r) }) {
+	if !startsWithLetter || isWord || strings.ContainsFunc(text, isInvisible) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node
