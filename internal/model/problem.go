@@ -89,6 +89,14 @@ func (p Problem) AsWarning() Problem {
 	return p
 }
 
+// AsWarnings marks each of problems as a warning, and returns them.
+func AsWarnings(problems []Problem) []Problem {
+	for i := range problems {
+		problems[i].Warning = true
+	}
+	return problems
+}
+
 // AsTransient returns p marked as worth another try.
 func (p Problem) AsTransient() Problem {
 	p.Transient = true

@@ -27,6 +27,9 @@ type Tree struct {
 	Read func(File) ([]byte, error)
 	// WebURL, if set, is where the tree's root can be browsed, ending in a slash.
 	WebURL string
+	// Gaps tells of the folders that could not be listed. A listing of a tree
+	// with gaps is partial.
+	Gaps []model.Problem
 }
 
 // New returns the tree of files, in any order.
