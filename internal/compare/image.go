@@ -3,27 +3,15 @@ package compare
 import (
 	"strings"
 
-	"github.com/distribution/reference"
-
 	"example.com/hubd/internal/model"
 )
 
-// SplitImage returns an image's repository, spelled in full, and what follows
-// it: the tag, the digest or both. Text that is no image is all repository.
-func SplitImage(image string) (repository, version string) {
-	named, err := reference.ParseNormalizedNamed(image)
-	if err != nil {
-		return image, ""
-	}
-	full := reference.TagNameOnly(named).String()
-	return named.Name(), strings.TrimPrefix(full[len(named.Name()):], ":")
-}
-
+// imagesByRepository lists the tags and digests in use of each repository.
 func imagesByRepository(r *model.Release) map[string][]string {
 	versions := map[string][]string{}
-	for _, image := range r.Images {
-		repository, version := SplitImage(image)
-		versions[repository] = append(versions[repository], version)
+	for _, reference := range r.Images {
+		image := model.ParseImage(reference)
+		versions[image.Repository] = append(versions[image.Repository], strings.Trim(image.Tag+"@"+string(image.Digest), "@"))
 	}
 	return versions
 }

@@ -93,9 +93,8 @@ func (d *releaseDiff) followsRelease(path string, before, after any) bool {
 	if isVersionOf(d.from, was) && isVersionOf(d.to, is) {
 		return true
 	}
-	oldRepository, _ := SplitImage(was)
-	newRepository, _ := SplitImage(is)
-	return oldRepository == newRepository && (strings.Contains(strings.ToLower(path), "image") || slices.Contains(d.to.Images, is))
+	return model.ParseImage(was).Repository == model.ParseImage(is).Repository &&
+		(strings.Contains(strings.ToLower(path), "image") || slices.Contains(d.to.Images, is))
 }
 
 func isVersionOf(r *model.Release, text string) bool {
