@@ -64,6 +64,8 @@ func manifestRequest(t testing.TB, text string) Request {
 	return newRequest(model.MethodManifest, model.Release{Footprint: f, Manifest: &model.PlainManifest{Files: []model.ManifestFile{file}}})
 }
 
+const conversion = "conversionCRDs: [widgets.example.com]"
+
 // bundleRequest returns the bundle in testdata, after edits: pairs of old and new text.
 func bundleRequest(t testing.TB, edits ...string) (Request, *source.MemoryFiles) {
 	t.Helper()
@@ -79,6 +81,9 @@ func bundleRequest(t testing.TB, edits ...string) (Request, *source.MemoryFiles)
 		}
 	}
 	f, _ := footprint.Of(objects)
+	if !slices.Contains(edits, conversion) {
+		f.Webhooks = append(f.Webhooks, model.Webhook{Name: "widgets.example.com", Type: "conversion"})
+	}
 	r := newRequest(model.MethodOLM, model.Release{Footprint: f, Placement: model.Placement{Bundle: "widget.v1.2.0"}, OLM: olm})
 	r.Source.CatalogImage = "registry.example.com/catalog:latest"
 	return r, files

@@ -3,10 +3,8 @@ package install
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -72,7 +70,7 @@ func RenderBundle(ctx context.Context, release *model.Release, namespace string,
 		return nil, err
 	}
 	r.addDeployments()
-	return []byte(toYAML(r.inOrder()...)), nil
+	return slices.Concat(append(r.verbatim, []byte("---\n"+toYAML(r.inOrder()...)))...), nil
 }
 
 func cannotRender(reason string) error {
@@ -86,62 +84,10 @@ type renderer struct {
 	watched   []string // nil for all namespaces
 	csv       clusterServiceVersion
 	objects   map[objectKey]object
+	verbatim  [][]byte // pieces of YAML that go before the objects
 }
 
 type objectKey struct{ kind, namespace, name string }
-
-// clusterServiceVersion holds the parts that make objects. They are decoded
-// into OLM's own types, which drops the unknown fields that OLM drops and that
-// a server-side apply would refuse.
-type clusterServiceVersion struct {
-	Metadata struct{ Annotations map[string]string }
-	Spec     struct {
-		Install struct {
-			Spec v1alpha1.StrategyDetailsDeployment
-		}
-		WebhookDefinitions []v1alpha1.WebhookDescription
-	}
-}
-
-// read fills in the CSV, and returns the other objects.
-func (r *renderer) read(ctx context.Context, release *model.Release, open func(context.Context, model.Digest) ([]byte, error)) ([]manifest.Object, error) {
-	var shipped, csvs []manifest.Object
-	for _, file := range release.OLM.Files {
-		if strings.HasPrefix(file.Path, "metadata/") {
-			continue
-		}
-		data, err := open(ctx, file.Digest)
-		if err != nil {
-			return nil, fmt.Errorf("open %s: %w", file.Path, err)
-		}
-		objects, problems := manifest.Parse(file.Path, data)
-		if len(problems) > 0 {
-			return nil, cannotRender(problems[0].Error())
-		}
-		for _, o := range objects {
-			if o.Kind == kindCSV {
-				csvs = append(csvs, o)
-			} else if isRendered(release, model.API{APIVersion: o.APIVersion, Kind: o.Kind}) {
-				shipped = append(shipped, o)
-			}
-		}
-	}
-	if len(csvs) == 0 {
-		return nil, cannotRender("it has no " + kindCSV)
-	}
-	csv := csvs[max(0, slices.IndexFunc(csvs, func(o manifest.Object) bool { return o.Name == release.Bundle }))]
-	csv.Decode(&r.csv.Metadata, "metadata") // an annotation that is not text costs only itself
-	if problems := csv.Decode(&r.csv.Spec, "spec"); len(problems) > 0 {
-		return nil, cannotRender(problems[0].Error())
-	}
-	return shipped, nil
-}
-
-// isRendered is false for what a bundle holds for OLM and its console, and for
-// examples of the operator's own kinds.
-func isRendered(release *model.Release, api model.API) bool {
-	return api.Kind != kindCSV && api.Group() != "console.openshift.io" && !isOwnKind(release, api)
-}
 
 // add replaces an earlier object of the same kind and name.
 func (r *renderer) add(o object) {

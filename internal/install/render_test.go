@@ -79,6 +79,23 @@ func TestRenderKeepsRightsWithinTheWatchedNamespace(t *testing.T) {
 	wantField(t, webhook, "namespaceSelector matchExpressions", `[{key: kubernetes.io/metadata.name, operator: In, values: [toys-watched]}]`)
 }
 
+func TestACRDIsTheSameHoweverItWasSaved(t *testing.T) {
+	const start, name = "apiVersion: apiextensions.k8s.io/v1\n", "  name: widgets.example.com\n"
+	for _, edit := range [][]string{
+		{start, "\n---\n" + start},
+		{start, "--- # generated\n" + start},
+		{start, "# generated\n---\n" + start},
+		{start, "\uFEFF" + start},
+		{"\n", "\r\n"},
+		{"{type: object}\n", "{type: object}"},
+		{name, name + "  resourceVersion: '7'\n"},
+	} {
+		r, files := bundleRequest(t, append(edit, conversion, "")...)
+		names, objects := render(t, r, files)
+		wantField(t, objects[names[0]], "", string(read(t, "testdata/bundle/crd.yaml")))
+	}
+}
+
 func TestRenderSaysWhatPreventsIt(t *testing.T) {
 	for reason, edit := range map[string][]string{
 		"removed in 1.22":        {"apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1beta1"},
