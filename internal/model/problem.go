@@ -34,6 +34,8 @@ const (
 	CodeSQLiteCatalog    Code = "sqlite-catalog"
 	CodeRenderFailed     Code = "render-failed"
 	CodeDigestMismatch   Code = "digest-mismatch"
+	CodeInvalidSignature Code = "invalid-signature"
+	CodeUnsigned         Code = "unsigned"
 	CodeDuplicateVersion Code = "duplicate-version"
 	CodeNothingFound     Code = "nothing-found"
 	CodeRemovalHeld      Code = "removal-held"

@@ -1,0 +1,93 @@
+package helm
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"example.com/hubd/internal/model"
+)
+
+const (
+	// workerVariable marks a process as a worker.
+	workerVariable = "HUBD_RENDER_WORKER"
+	watchInterval  = 25 * time.Millisecond
+	// outOfMemory is what a worker says as it dies at its limit, and what Go's runtime says.
+	outOfMemory = "out of memory"
+)
+
+// A reply answers one archive. A worker reads its limits, then archives.
+type reply struct {
+	Manifests Files
+	Failure   string
+}
+
+// ServeIfWorker renders charts and exits, if a [Renderer] started this process.
+// A program that uses a Renderer calls it first, in main or TestMain.
+func ServeIfWorker() {
+	if os.Getenv(workerVariable) == "" {
+		return
+	}
+	if err := serve(os.Stdin, os.Stdout); !errors.Is(err, io.EOF) {
+		die(err)
+	}
+	os.Exit(0)
+}
+
+func die(cause any) {
+	fmt.Fprintln(os.Stderr, cause)
+	os.Exit(1)
+}
+
+func serve(in io.Reader, out io.Writer) error {
+	parent := os.Getppid()
+	requests, replies := gob.NewDecoder(in), gob.NewEncoder(out)
+	var limits model.Limits
+	if err := requests.Decode(&limits); err != nil {
+		return err
+	}
+	log.SetOutput(io.Discard) // Helm's warnings would bury the cause of a crash
+	loader.MaxDecompressedChartSize, loader.MaxDecompressedFileSize = limits.Unpacked, limits.File
+	debug.SetMemoryLimit(limits.RenderMemory / 4 * 3) // garbage alone must not reach the limit
+	if err := capMemory(limits.RenderMemory); err != nil {
+		return err
+	}
+	go watch(parent, limits.RenderMemory)
+	for {
+		var archive []byte
+		if err := requests.Decode(&archive); err != nil {
+			return err
+		}
+		var answer reply
+		var err error
+		if answer.Manifests, err = render(archive, limits); err != nil {
+			answer.Failure = model.OneLine(err.Error(), 500)
+		}
+		if err := replies.Encode(answer); err != nil {
+			return err
+		}
+	}
+}
+
+// watch ends a worker that is too busy to see that its parent is gone, or that
+// is past its memory on a system whose kernel does not stop it.
+func watch(parent int, memory int64) {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for range time.Tick(watchInterval) {
+		metrics.Read(samples)
+		switch {
+		case os.Getppid() != parent:
+			die("the hub is gone")
+		case samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(memory):
+			die(outOfMemory)
+		}
+	}
+}
