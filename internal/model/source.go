@@ -3,6 +3,7 @@ package model
 import (
 	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -41,11 +42,23 @@ type Source struct {
 	Auth         *Auth    `json:"auth,omitempty"`
 	CAFile       string   `json:"caFile,omitempty"`
 	CatalogImage string   `json:"catalogImage,omitempty"`
+	// SigningKey verifies the source's charts and bundle images. It is the text
+	// of public keys, their http(s) address, or an "env:" or "file:" reference.
+	SigningKey string `json:"signingKey,omitempty"`
 	// Public lets an open hub list a source that needs credentials.
 	Public bool `json:"public,omitempty"`
 	// Curated is true of the sources in the host's sources file.
 	Curated bool `json:"-"`
 }
+
+// Local reports whether s lies on the hub's own machine.
+func (s Source) Local() bool {
+	return strings.HasPrefix(s.URL, "file://") || !strings.Contains(s.URL, "://")
+}
+
+// Restricted reports whether s needs credentials and was not made public. An
+// open hub does not show such a source.
+func (s Source) Restricted() bool { return s.Auth != nil && !s.Public }
 
 // Admits reports whether include and exclude let the named package through.
 func (s Source) Admits(name string) bool {

@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/store"
+)
+
+// newOperator describes the listing of members, which it sorts: those with
+// something to offer first, and a stranger's never before a curated one.
+func newOperator(slug string, members []*store.ListedPackage, sources map[int64]*Source, featured []model.Ref) *model.Operator {
+	slices.SortFunc(members, func(a, b *store.ListedPackage) int {
+		return cmp.Or(
+			trueFirst(a.Latest != "", b.Latest != ""),
+			trueFirst(sources[a.SourceID].Curated, sources[b.SourceID].Curated),
+			trueFirst(a.Profile.Deprecation == "", b.Profile.Deprecation == ""),
+			cmp.Compare(slices.Index(model.Methods, a.Method), slices.Index(model.Methods, b.Method)),
+			b.Profile.Updated.Compare(a.Profile.Updated),
+			cmp.Compare(a.ID, b.ID),
+		)
+	})
+	o := &model.Operator{Slug: slug, Name: members[0].Name, Categories: []string{}, Deprecated: true, Verified: true}
+	for _, p := range members {
+		source, profile := sources[p.SourceID], &p.Profile
+		if p.OwnSlug == slug {
+			o.Name = p.Name
+		}
+		o.Packages = append(o.Packages, &p.PackageSummary)
+		o.DisplayName = cmp.Or(o.DisplayName, profile.DisplayName)
+		o.Summary = cmp.Or(o.Summary, profile.Description)
+		o.Icon = cmp.Or(o.Icon, profile.Icon)
+		o.Provider = cmp.Or(o.Provider, profile.Provider)
+		o.Categories = append(o.Categories, profile.Categories...)
+		o.Curated = o.Curated || source.Curated
+		o.Verified = o.Verified && source.Verified
+		o.Featured = o.Featured || slices.Contains(featured, p.Ref)
+		o.Deprecated = o.Deprecated && (profile.Deprecation != "" || p.Latest == "")
+		if profile.Updated.After(o.Updated) {
+			o.Updated = profile.Updated
+		}
+	}
+	for _, method := range model.Methods {
+		if slices.ContainsFunc(members, func(p *store.ListedPackage) bool { return p.Method == method }) {
+			o.Methods = append(o.Methods, method)
+		}
+	}
+	o.DisplayName = cmp.Or(o.DisplayName, o.Name)
+	slices.Sort(o.Categories)
+	o.Categories = slices.Compact(o.Categories)
+	return o
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
