@@ -39,8 +39,21 @@ type Syncer struct {
 	// CacheDir holds a folder for each source.
 	CacheDir string
 	Log      zerolog.Logger
+	// Warden, if set, watches over the syncs of registered sources.
+	Warden Warden
 	// Observe, if set, is told of each sync that ends.
 	Observe func(Report)
+}
+
+// A Warden has a say in the syncs of registered sources.
+type Warden interface {
+	// Admit is asked before a source is read. Its error fails the sync.
+	Admit(ctx context.Context, lease *store.Lease) error
+	// Inspect is called once a source has been listed, changed or not, and while
+	// its items can still be read. Its error fails the sync.
+	Inspect(ctx context.Context, lease *store.Lease, env *source.Env, listing *source.Listing) error
+	// Record is told how the sync ended.
+	Record(ctx context.Context, lease *store.Lease, report Report) error
 }
 
 // A Report says what one sync did.
@@ -90,7 +103,10 @@ func (s *Syncer) sync(ctx context.Context, lease *store.Lease, progress Progress
 	}
 	r.report.State, r.report.Failure, r.report.Duration = r.outcome.State(*memory), r.outcome.Failure, time.Since(started)
 	s.announce(r.report)
-	return r.report, again, nil
+	if r.watched() {
+		err = s.Warden.Record(ctx, lease, r.report)
+	}
+	return r.report, again, err
 }
 
 func (s *Syncer) announce(r Report) {
@@ -130,12 +146,19 @@ type run struct {
 	pausedUntil time.Time
 }
 
+func (r *run) watched() bool { return r.Warden != nil && !r.lease.Config.Curated }
+
 func (r *run) interval() time.Duration {
 	return cmp.Or(time.Duration(r.lease.Config.Interval), DefaultInterval)
 }
 
 func (r *run) run(ctx context.Context) error {
 	r.dropStaleCursor()
+	if r.watched() {
+		if err := r.Warden.Admit(ctx, r.lease); err != nil {
+			return err
+		}
+	}
 	client, err := fetch.NewClient(r.Policy, r.lease.Config)
 	if err != nil {
 		return model.AsProblem(err, model.CodeInvalidSource, "")
@@ -155,6 +178,15 @@ func (r *run) run(ctx context.Context) error {
 	if listing.Close != nil {
 		defer listing.Close()
 	}
+	if r.watched() {
+		if err := r.Warden.Inspect(ctx, r.lease, env, listing); err != nil {
+			return err
+		}
+	}
+	return r.absorb(ctx, listing)
+}
+
+func (r *run) absorb(ctx context.Context, listing *source.Listing) error {
 	memory := &r.lease.Memory
 	if listing.Unchanged {
 		r.report.Unchanged = true

@@ -1,0 +1,71 @@
+// Command hubd is a hub for Kubernetes operators: its server, its workers, its
+// client and the tools for maintainers.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/hubd/internal/cli"
+	"example.com/hubd/internal/format/helm"
+	"example.com/hubd/internal/guard"
+)
+
+func main() {
+	helm.ServeIfWorker()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "hubd:", err)
+		if status := (interface{ ExitCode() int })(nil); errors.As(err, &status) && status.ExitCode() > 0 {
+			os.Exit(status.ExitCode())
+		}
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hubd",
+		Short: "One hub for every Kubernetes operator",
+		Long: "hubd is one hub for every Kubernetes operator, however it is installed.\n\n" +
+			"Each flag can also be set in the environment: --data-dir is HUBD_DATA_DIR.",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
+	}
+	addGroup(root, "Run a hub:", append([]*cobra.Command{serveCommand(), syncCommand()}, hostCommands()...)...)
+	addGroup(root, "Use a hub:", cli.Commands()...)
+	addGroup(root, "Publish an operator:", append(authorCommands(), sourceCommand())...)
+	addGroup(root, "Protect a cluster:", guard.Command())
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "HUBD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed {
+			if invalid := flags.Set(flag.Name, value); invalid != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, invalid))
+			}
+		}
+	})
+	return err
+}

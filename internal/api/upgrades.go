@@ -1,0 +1,87 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+
+	"example.com/hubd/internal/catalog"
+	"example.com/hubd/internal/compare"
+	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/reply"
+)
+
+func (a *API) compare(w http.ResponseWriter, r *http.Request, ref model.Ref) error {
+	report, err := a.Catalog.Compare(r.Context(), ref, reply.Param(r, "from"), reply.Param(r, "to"))
+	if err != nil {
+		return err
+	}
+	return reply.JSON(w, http.StatusOK, report)
+}
+
+func (a *API) upgradePath(w http.ResponseWriter, r *http.Request, ref model.Ref) error {
+	if ref.Method != model.MethodOLM {
+		return model.Errorf(model.ErrInvalid, "only OLM packages have an upgrade graph")
+	}
+	release, err := a.Catalog.Release(r.Context(), ref, reply.Param(r, "version"))
+	if err != nil {
+		return err
+	}
+	p, err := a.Catalog.Package(r.Context(), ref)
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(r.URL.Query().Get("channel"), p.DefaultChannel)
+	i := slices.IndexFunc(p.Channels, func(c model.Channel) bool { return c.Name == name })
+	if i < 0 {
+		return model.Errorf(model.ErrNotFound, "%s has no channel %q", ref, name)
+	}
+	return reply.JSON(w, http.StatusOK, struct {
+		Channel string `json:"channel"`
+		Head    string `json:"head"`
+		compare.Paths
+	}{name, p.Channels[i].Head, compare.UpgradePath(p.Channels[i], release.Version, p.Channels...)})
+}
+
+func (a *API) lookup(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	matches, err := a.Catalog.Lookup(r.Context(),
+		catalog.LookupQuery{Image: query.Get("image"), GVK: query.Get("gvk"), Digest: query.Get("digest"), Name: query.Get("name")})
+	if err != nil {
+		return err
+	}
+	return page(w, r, matches)
+}
+
+// maxCheckBody holds two of the largest CRDs that an API server accepts, with room to spare.
+const maxCheckBody = 25 << 20
+
+// A definition is a CRD as a JSON object, or as YAML within a string.
+type definition []byte
+
+func (d *definition) UnmarshalJSON(data []byte) error {
+	if text := ""; json.Unmarshal(data, &text) == nil {
+		*d = []byte(text)
+	} else {
+		*d = slices.Clone(data)
+	}
+	return nil
+}
+
+func check(w http.ResponseWriter, r *http.Request) error {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxCheckBody))
+	if err != nil {
+		return err
+	}
+	var request struct{ Old, New definition }
+	if err := json.Unmarshal(body, &request); err != nil || len(request.Old) == 0 || len(request.New) == 0 {
+		return model.Errorf(model.ErrInvalid, `the body must be JSON, {"old": CRD, "new": CRD}, each an object or a string of YAML`)
+	}
+	report, err := compare.CRDs(request.Old, request.New)
+	if err != nil {
+		return err
+	}
+	return reply.JSON(w, http.StatusOK, report)
+}
