@@ -2,12 +2,12 @@ package fetch
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"net/http"
 	"strings"
 	"time"
-
-	"example.com/hubd/internal/model"
 )
 
 // A Document is content that is polled.
@@ -22,6 +22,18 @@ type Document struct {
 // Poll gets address unless it is as it was at cursor: by the server's word, or,
 // where that has no validators, by content. Any error is a [model.Problem].
 func (c *Client) Poll(ctx context.Context, address, cursor string, limit int64) (Document, error) {
+	return c.poll(ctx, address, cursor, limit, io.ReadAll)
+}
+
+// PollInto is Poll for content too large to hold: it goes to w, not to Data.
+func (c *Client) PollInto(ctx context.Context, w io.Writer, address, cursor string, limit int64) (Document, error) {
+	return c.poll(ctx, address, cursor, limit, func(body io.Reader) ([]byte, error) {
+		_, err := io.Copy(w, body)
+		return nil, err
+	})
+}
+
+func (c *Client) poll(ctx context.Context, address, cursor string, limit int64, read func(io.Reader) ([]byte, error)) (Document, error) {
 	digest, validators, _ := strings.Cut(cursor, "\n")
 	etag, modified, _ := strings.Cut(validators, "\n")
 	header := http.Header{}
@@ -41,11 +53,12 @@ func (c *Client) Poll(ctx context.Context, address, cursor string, limit int64) 
 		}
 		return Document{Unchanged: true, Cursor: cursor}, nil
 	}
-	data, err := io.ReadAll(resp.Body)
+	sum := sha256.New()
+	data, err := read(io.TeeReader(resp.Body, sum))
 	if err != nil {
 		return Document{}, err
 	}
-	now := string(model.DigestOf(data))
+	now := hex.EncodeToString(sum.Sum(nil))
 	next := now + "\n" + resp.Header.Get("ETag") + "\n" + settledDate(resp.Header)
 	if now == digest {
 		return Document{Unchanged: true, Cursor: next}, nil
