@@ -13,6 +13,8 @@ func Commands() []*cobra.Command {
 		searchCommand(),
 		showCommand(),
 		installCommand(),
+		diffCommand(),
+		statusCommand(),
 	}
 }
 
