@@ -28,7 +28,7 @@ func (d *schemaDiff) keywords(path string, a, b object) {
 		case "description", "title", "example", "externalDocs":
 			d.reworded++
 		case "enum":
-			d.enum(path, as[[]any](was), as[[]any](is))
+			d.enum(path, enumOf(a), enumOf(b))
 		case celRules:
 			d.rules(path, was, is)
 		case "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
@@ -79,15 +79,19 @@ func safeIf(harmless bool, otherwise Severity) Severity {
 	return otherwise
 }
 
-func (d *schemaDiff) enum(path string, before, after []any) {
-	values := func(list []any) []string {
-		all := make([]string, len(list))
-		for i, value := range list {
-			all[i] = canonical(value)
-		}
-		return all
+// enumOf returns the values that a schema is limited to, as text, or nil.
+func enumOf(schema object) []string {
+	var values []string
+	for _, value := range as[[]any](schema["enum"]) {
+		values = append(values, canonical(value))
 	}
-	was, is := values(before), values(after)
+	if values == nil && schema["type"] == "boolean" {
+		return []string{"true", "false"}
+	}
+	return values
+}
+
+func (d *schemaDiff) enum(path string, was, is []string) {
 	switch {
 	case len(was) == 0 && len(is) == 0:
 	case len(was) == 0:

@@ -168,16 +168,23 @@ func (d *releaseDiff) permissions() {
 		}
 	}
 	report := func(side int, severity Severity, word string) {
-		other := []*model.Release{d.to, d.from}[side]
+		releases := []*model.Release{d.from, d.to}
+		other := releases[1-side]
+		note := func(t target, subject, what string) {
+			if t.scope == ownNamespace && releases[side].OLM != nil {
+				t.scope = "in the namespaces that it watches" // which may be all
+			}
+			d.add(model.AreaPermissions, severity, subject, "%s %s %s, %s", cmp.Or(t.holder, "the operator"), word, what, t.scope)
+		}
 		if !complete(other, model.AreaPermissions) && len(other.Permissions) == 0 {
 			return
 		}
 		for t, verbs := range held[side].beyond(&held[1-side]) {
-			d.add(model.AreaPermissions, severity, t.subject(), "%s %s %s, %s", cmp.Or(t.holder, "the operator"), word, t.describe(verbs), t.scope)
+			note(t, t.subject(), t.describe(verbs))
 		}
 		for t := range external[side] {
 			if !external[1-side][t] {
-				d.add(model.AreaPermissions, severity, t.name, "%s %s the cluster's own role %s, %s", cmp.Or(t.holder, "the operator"), word, t.name, t.scope)
+				note(t, t.name, "the cluster's own role "+t.name)
 			}
 		}
 	}

@@ -50,7 +50,9 @@ func TestFootprintChanges(t *testing.T) {
 		return grant(kind, "operator", fmt.Sprintf("[{apiGroups: [%q], resources: [%q], verbs: [%s]}]", group, resource, verbs))
 	}
 	cluster := func(group, resource, verbs string) string { return rule("ClusterRole", group, resource, verbs) }
-	urls := func(url string) string { return grant("ClusterRole", "a", "[{nonResourceURLs: ['"+url+"'], verbs: [get]}]") }
+	urls := func(url string) string {
+		return grant("ClusterRole", "a", "[{nonResourceURLs: ['"+url+"'], verbs: [get]}]")
+	}
 	hook := func(policy, resources string) string {
 		return "{kind: MutatingWebhookConfiguration, webhooks: [{name: m.example.com, failurePolicy: " + policy +
 			", rules: [{apiGroups: [''], resources: [" + resources + "], operations: [CREATE]}]}]}"
@@ -139,9 +141,14 @@ func TestKubernetesRange(t *testing.T) {
 		before, after string
 		verdict       Verdict
 	}{
-		{"", ">=1.25.0-0", Review}, {">=1.25.0", "", Safe}, {">=1.25.0", ">= 1.25.0-0", Safe},
-		{">=1.25.0", ">=1.25.1", Review}, {">=1.25", ">=1.24", Safe}, {">=1.20", ">=1.20 <=1.30", Review},
-		{"~1.28", "1.27.x || 1.28.x", Safe}, {">=1.20", "recent", Unknown},
+		{"", ">=1.25.0-0", Review},
+		{">=1.25.0", "", Safe},
+		{">=1.25.0", ">= 1.25.0-0", Safe},
+		{">=1.25.0", ">=1.25.1", Review},
+		{">=1.25", ">=1.24", Safe},
+		{">=1.20", ">=1.20 <=1.30", Review},
+		{"~1.28", "1.27.x || 1.28.x", Safe},
+		{">=1.20", "recent", Unknown},
 	} {
 		from, to := &model.Release{}, &model.Release{}
 		from.KubeVersion, to.KubeVersion = tc.before, tc.after
@@ -172,6 +179,9 @@ func TestHelmValues(t *testing.T) {
 		{false, "image: example.com/w:1", "image: example.com/w:2", Safe, "w:2"},
 		{false, "address: host:80", "address: host:81", Review, "host:81"},
 		{false, "version: v1.0.0", "version: v2.0.0", Safe, "version"},
+		{false, "image: {useTag: false}", "image: {useTag: true}", Review, "useTag"},
+		{true, `{"required": ["a", "b"], "items": {"enum": [1]}}`, `{"required": ["a"], "items": {"enum": [2, 1]}}`, Safe, ""},
+		{true, `{}`, `{"required": ["a"]}`, Review, "rules for a changed"},
 		{false, "a: 1", "a: [", Unknown, "new file cannot be read"},
 		{true, `{"properties": {"a": {}}}`, `{"properties": {"a": {"description": "A."}, "b": {"type": "string"}}}`, Safe, ""},
 		{true, `{"properties": {"a": {}}}`, `{"properties": {"a": {"enum": [1]}}}`, Review, "rules for a changed"},

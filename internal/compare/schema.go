@@ -150,7 +150,7 @@ func (d *schemaDiff) properties(path string, a, b object) {
 	case !wasOpen && isOpen:
 		d.note(Safe, path, " now takes fields of any name")
 	}
-	if len(before) > 0 && len(after) == 0 && isOpen && newExtra == nil {
+	if len(before) > 0 && len(after) == 0 && (isOpen || d.keepsUnknown && path == "") && newExtra == nil {
 		d.note(Review, path, " is now free-form: its fields are kept, but no longer described")
 		return
 	}

@@ -1,9 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -24,7 +24,7 @@ func (d *releaseDiff) values(ctx context.Context) error {
 		d.documents(ctx, "values.yaml", from.Values, to.Values, func(a, b object) { d.value("", a, b) }),
 		d.documents(ctx, "values.schema.json", from.Schema, to.Schema, func(a, b object) {
 			if path, found := firstNewCondition("", a, b); found && b != nil {
-				d.add(AreaValues, Review, "values.schema.json", "the rules for %s changed; check your values against them", named(path))
+				d.add(AreaValues, Review, "values.schema.json", "the rules for %s changed; check your values against them", cmp.Or(path, "the top level"))
 			}
 		}))
 }
@@ -85,22 +85,23 @@ func (d *releaseDiff) value(path string, before, after any) {
 // followsRelease reports whether a default changed only to name a newer build
 // of the same image, or the release's own version.
 func (d *releaseDiff) followsRelease(path string, before, after any) bool {
-	was, is := fmt.Sprint(before), fmt.Sprint(after)
-	key := strings.ToLower(path[strings.LastIndexByte(path, '.')+1:])
-	if strings.HasSuffix(key, "tag") || strings.Contains(strings.ToLower(path), "image") && slices.Contains([]string{"digest", "sha", "version"}, key) {
+	path = strings.ToLower(path)
+	key, ofImage := path[strings.LastIndexByte(path, '.')+1:], strings.Contains(path, "image")
+	if _, isSwitch := after.(bool); !isSwitch && (key == "tag" || ofImage && (strings.HasSuffix(key, "tag") || slices.Contains([]string{"digest", "sha", "version"}, key))) {
 		return true
 	}
-	if isVersionOf(d.from, was) && isVersionOf(d.to, is) {
-		return true
+	was, is := as[string](before), as[string](after)
+	if was == "" || is == "" {
+		return false
 	}
-	return model.ParseImage(was).Repository == model.ParseImage(is).Repository &&
-		(strings.Contains(strings.ToLower(path), "image") || slices.Contains(d.to.Images, is))
+	sameImage := model.ParseImage(was).Repository == model.ParseImage(is).Repository && (ofImage || slices.Contains(d.to.Images, is))
+	return sameImage || isVersionOf(d.from, was) && isVersionOf(d.to, is)
 }
 
 func isVersionOf(r *model.Release, text string) bool {
 	bare := func(version string) string { return strings.TrimPrefix(version, "v") }
-	return text != "" && (bare(text) == bare(r.Version) || bare(text) == bare(r.AppVersion) ||
-		slices.ContainsFunc(r.Images, func(image string) bool { return strings.HasSuffix(image, ":"+text) }))
+	return bare(text) == bare(r.Version) || bare(text) == bare(r.AppVersion) ||
+		slices.ContainsFunc(r.Images, func(image string) bool { return strings.HasSuffix(image, ":"+text) })
 }
 
 // firstNewCondition finds where a JSON Schema changed in more than its words,
@@ -118,6 +119,18 @@ func firstNewCondition(path string, a, b object) (string, bool) {
 				if at, found := firstNewCondition(below(path, name), as[object](before[name]), as[object](after[name])); found {
 					return at, true
 				}
+			}
+		case "required":
+			if added := without(texts(b[keyword]), texts(a[keyword])); len(added) > 0 {
+				return below(path, added[0]), true
+			}
+		case "enum":
+			if a[keyword] == nil || len(without(enumOf(a), enumOf(b))) > 0 {
+				return path, true
+			}
+		case "items":
+			if at, found := firstNewCondition(path+"[*]", as[object](a[keyword]), as[object](b[keyword])); found {
+				return at, true
 			}
 		default:
 			if !equal(a[keyword], b[keyword]) {
