@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -54,7 +56,8 @@ type Access struct {
 
 var (
 	errForbidden = errors.New("forbidden")
-	errNotServed = errors.New("not served")
+	errNotServed = errors.New("the server does not know this kind")
+	errFailed    = errors.New("the server failed")
 )
 
 // Read lists what a cluster has installed. What the user may not list is left
@@ -74,11 +77,16 @@ func Read(ctx context.Context, access Access) (*Inventory, error) {
 			}
 		}
 		switch {
-		case errors.Is(err, errForbidden) && !api.serves(ctx, r), errors.Is(err, errNotServed):
+		case r.optional() && (errors.Is(err, errNotServed) || errors.Is(err, errForbidden) && !api.serves(ctx, r)):
+		case r.optional() && errors.Is(err, errFailed):
+			inv.gap("%s cannot be listed, so %s are missed: %v", r.plural, r.tells, err)
 		case errors.Is(err, errForbidden):
 			inv.gap("you may not list %s, so %s are missed", r.plural, r.tells)
 		case err != nil:
 			return nil, fmt.Errorf("list %s in the cluster: %w", r.plural, err)
+		}
+		if r.clusterScoped && access.Namespace != "" {
+			objects = slices.DeleteFunc(objects, func(o object) bool { return o.Spec.Namespace != access.Namespace })
 		}
 		inv.objects = append(inv.objects, objects...)
 	}
@@ -114,6 +122,9 @@ func connect(access Access) (api apiServer, namespace string, err error) {
 	}
 	return api, namespace, nil
 }
+
+// optional is true of the kinds that CRDs bring, whose groups have a dot.
+func (r resource) optional() bool { return strings.Contains(r.group, ".") }
 
 func (r resource) root() string {
 	if r.group == "" {
@@ -174,5 +185,5 @@ func (api apiServer) get(ctx context.Context, address *url.URL, reply any) error
 		return errors.New("the cluster refuses the kubeconfig's credentials; log in again")
 	}
 	text, err := io.ReadAll(io.LimitReader(response.Body, 500))
-	return errors.Join(fmt.Errorf("%s: %q", response.Status, text), err)
+	return errors.Join(fmt.Errorf("%w with %s: %q", errFailed, response.Status, text), err)
 }

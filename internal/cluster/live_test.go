@@ -106,11 +106,11 @@ func TestStatusOfARealCluster(t *testing.T) {
 		check(t, json.Unmarshal(out, &status))
 		var got []string
 		for _, o := range status.Operators {
-			line := fmt.Sprintf("%s: %s %s by %s", o.Namespace, o.Name, o.Version, o.Evidence)
+			words := []string{fmt.Sprintf("%s: %s %s by %s", o.Namespace, o.Name, o.Version, o.Evidence)}
 			for _, m := range o.Matches {
-				line += strings.TrimRight(fmt.Sprintf(", newest %s %s", m.Newest, m.Verdict), " ")
+				words = append(words, strings.TrimSpace(fmt.Sprintf("newest %s %s", m.Newest, m.Verdict)))
 			}
-			got = append(append(got, line), o.Notes...)
+			got = append(append(got, strings.Join(words, ", ")), o.Notes...)
 		}
 		if diff := cmp.Diff(want, append(got, status.Gaps...)); diff != "" {
 			t.Errorf("hubd status %v:\n%s", args, diff)
@@ -118,6 +118,9 @@ func TestStatusOfARealCluster(t *testing.T) {
 	}
 
 	archive := func(version string) string { return filepath.Join(repository, "widget-"+version+".tgz") }
+	if out, err := exec.Command(testenv.Binary(t), "diff", "--hub", proxy.URL, "widget@1.0.0", archive("2.0.0")).CombinedOutput(); err == nil || !strings.Contains(string(out), "size changed type") {
+		t.Errorf("hubd diff: %v\n%s", err, out)
+	}
 	kube.Run(t, "", "helm", "install", "private-name", archive("1.0.0"), "-n", "private-three", "--create-namespace", "--set", "password=private-word")
 	kube.Run(t, "", "helm4", "install", "private-name", archive("1.0.0"), "-n", "private-four", "--create-namespace", "--skip-crds")
 	kube.Run(t, "", "helm4", "upgrade", "private-name", archive("2.0.0"), "-n", "private-four")

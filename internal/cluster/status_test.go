@@ -119,22 +119,20 @@ func application(spec, status string) string {
 
 func summary(status *Status) (lines []string) {
 	for _, o := range status.Operators {
-		line := fmt.Sprintf("%s %s by %s", o.Name, o.Version, o.Evidence)
+		words := []string{o.Name, o.Version, "by", string(o.Evidence)}
 		for _, m := range o.Matches {
-			line += fmt.Sprintf(" [%s %s to %s %s]", m.Ref, m.Version, m.Newest, m.Verdict)
-			for _, flag := range []struct {
-				word string
-				set  bool
-			}{{"withdrawn", m.Withdrawn}, {"deprecated", m.Deprecation != ""}} {
-				if flag.set {
-					line += " " + flag.word
-				}
+			words = append(words, fmt.Sprintf("[%s %s to %s %s]", m.Ref, m.Version, m.Newest, m.Verdict))
+			if m.Withdrawn {
+				words = append(words, "withdrawn")
+			}
+			if m.Deprecation != "" {
+				words = append(words, "deprecated")
 			}
 			if m.Path != nil {
-				line += fmt.Sprint(" via ", m.Path.Steps)
+				words = append(words, fmt.Sprint("via ", m.Path.Steps))
 			}
 		}
-		lines = append(append(lines, line), o.Notes...)
+		lines = append(append(lines, strings.Join(words, " ")), o.Notes...)
 	}
 	for _, o := range status.Unlisted {
 		lines = append(lines, "unlisted "+o.Name)
@@ -170,13 +168,13 @@ func TestStatusOfADump(t *testing.T) {
 			[]string{`{apiVersion: v1, kind: Secret, metadata: {namespace: ops, labels: {owner: helm, name: mine}}, data: {release: "?"}}`},
 			[]string{"the Helm release ops/mine cannot be read: illegal base64 data at input byte 0"},
 		},
-		"CSV alone":            {[]string{csv, copied}, []string{"gadget 1.0.0 by olm-v0 [a/olm/gadget 1.0.0 to 3.0.0 breaking] via [2.0.0 3.0.0]"}},
-		"subscribed channel":   {[]string{csv, subscription, running("example.com/gadget:1")}, []string{"gadget 1.0.0 by olm-v0 [a/olm/gadget 1.0.0 to 2.0.0 safe] via [2.0.0]"}},
-		"CSV not in the hub":   {[]string{strings.Replace(csv, "g.v1", "own.v1", 1)}, []string{"own.v1 1.0.0 by olm-v0"}},
-		"subscription alone":   {[]string{subscription}, []string{"gadget 1.0.0 by olm-v0 [a/olm/gadget 1.0.0 to 2.0.0 safe] via [2.0.0]"}},
-		"image":                {[]string{running(proxyImage, "example.com/widget:2")}, []string{"widget 1.1.0 by image [a/helm/widget 1.1.0 to 2.0.1 safe] deprecated"}},
-		"image of two":         {[]string{running("example.com/widget:3")}, []string{"widget  by image [a/helm/widget 2.0.0 to 2.0.1 safe] [a/helm/widget 2.0.1 to 2.0.1 ]"}},
-		"images that tell nil": {[]string{running(proxyImage), running(operandImage), running("example.com/runtime:1")}, nil},
+		"CSV alone":                {[]string{csv, copied}, []string{"gadget 1.0.0 by olm-v0 [a/olm/gadget 1.0.0 to 3.0.0 breaking] via [2.0.0 3.0.0]"}},
+		"subscribed channel":       {[]string{csv, subscription, running("example.com/gadget:1")}, []string{"gadget 1.0.0 by olm-v0 [a/olm/gadget 1.0.0 to 2.0.0 safe] via [2.0.0]"}},
+		"CSV not in the hub":       {[]string{strings.Replace(csv, "g.v1", "own.v1", 1)}, []string{"own.v1 1.0.0 by olm-v0"}},
+		"subscription alone":       {[]string{subscription}, []string{"gadget 1.0.0 by olm-v0 [a/olm/gadget 1.0.0 to 2.0.0 safe] via [2.0.0]"}},
+		"image":                    {[]string{running(proxyImage, "example.com/widget:2")}, []string{"widget 1.1.0 by image [a/helm/widget 1.1.0 to 2.0.1 safe] deprecated"}},
+		"image of two":             {[]string{running("example.com/widget:3")}, []string{"widget  by image [a/helm/widget 2.0.0 to 2.0.1 safe] [a/helm/widget 2.0.1 to 2.0.1 ]"}},
+		"images that tell nothing": {[]string{running(proxyImage), running(operandImage), running("example.com/runtime:1")}, nil},
 		"pod and its deployment": {
 			[]string{running("example.com/gadget:3"), `{apiVersion: v1, kind: Pod, metadata: {namespace: ops}, spec: {containers: [{image: "example.com/gadget:3"}]}}`},
 			[]string{"gadget 3.0.0 by image [a/olm/gadget 3.0.0 to 3.0.0 ]"},
