@@ -48,7 +48,7 @@ func APIServer(t testing.TB) *Cluster {
 	}
 
 	etcd, peer := "http://"+FreeAddress(t), "http://"+FreeAddress(t)
-	Background(t, Tool(t, "etcd"), "--data-dir="+filepath.Join(dir, "etcd"),
+	background(t, os.Kill, Tool(t, "etcd"), "--data-dir="+filepath.Join(dir, "etcd"),
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer,
 	).Await(t, func() bool { return answers(t, etcd+"/health", "", nil) })
@@ -58,7 +58,7 @@ func APIServer(t testing.TB) *Cluster {
 	check(t, err)
 	admin, user := rand.Text(), rand.Text()
 	key := write("accounts.key", signingKey(t))
-	server := Background(t, Tool(t, "kube-apiserver"), "--etcd-servers="+etcd,
+	server := background(t, os.Kill, Tool(t, "kube-apiserver"), "--etcd-servers="+etcd,
 		"--bind-address="+host, "--advertise-address="+host, "--secure-port="+port, "--cert-dir="+dir,
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16", "--authorization-mode=RBAC",
 		"--token-auth-file="+write("tokens.csv", admin+",admin,1,system:masters\n"+user+",user,2\n"),

@@ -16,8 +16,13 @@ type Process struct {
 	exited chan struct{}
 }
 
-// Background starts a program, and kills it when the test ends.
+// Background starts a program, and interrupts it when the test ends.
 func Background(t testing.TB, program string, args ...string) *Process {
+	t.Helper()
+	return background(t, os.Interrupt, program, args...)
+}
+
+func background(t testing.TB, stop os.Signal, program string, args ...string) *Process {
 	t.Helper()
 	p := &Process{name: filepath.Base(program), log: filepath.Join(t.TempDir(), "output"), exited: make(chan struct{})}
 	log, err := os.Create(p.log)
@@ -32,10 +37,10 @@ func Background(t testing.TB, program string, args ...string) *Process {
 		_ = cmd.Wait() // Await reports an early exit, with the output
 	}()
 	t.Cleanup(func() {
-		_ = cmd.Process.Signal(os.Interrupt) // fails only if it has exited
+		_ = cmd.Process.Signal(stop) // fails only if it has exited
 		select {
 		case <-p.exited:
-		case <-time.After(2 * time.Second):
+		case <-time.After(30 * time.Second):
 			_ = cmd.Process.Kill()
 			<-p.exited
 		}

@@ -76,7 +76,7 @@ func Binary(t testing.TB) string {
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(checkout, "bin", "test", "hubd")
 	return path, exclusively(filepath.Dir(path), func() error {
-		cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/hubd") //nolint:noctx // shared by all tests
+		cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/hubd")
 		cmd.Dir = checkout
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("build hubd: %w\n%s", err, out)
