@@ -98,10 +98,14 @@ func pathInChart(entry string) (name string, inside bool) {
 }
 
 // Pack returns files as an archive of the named chart. The same files always
-// give the same bytes.
+// give the same bytes: nothing is compressed, since a newer compressor would
+// change them, and show every version as republished.
 func Pack(chart string, files Files) ([]byte, error) {
 	var archive bytes.Buffer
-	zipped := gzip.NewWriter(&archive)
+	zipped, err := gzip.NewWriterLevel(&archive, gzip.NoCompression)
+	if err != nil {
+		return nil, err
+	}
 	entries := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		header := &tar.Header{Name: chart + "/" + name, Mode: 0o644, Size: int64(len(files[name])), ModTime: time.Unix(0, 0)}
@@ -112,7 +116,7 @@ func Pack(chart string, files Files) ([]byte, error) {
 			return nil, err
 		}
 	}
-	err := errors.Join(entries.Close(), zipped.Close())
+	err = errors.Join(entries.Close(), zipped.Close())
 	return archive.Bytes(), err
 }
 

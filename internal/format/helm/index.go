@@ -18,6 +18,8 @@ type Index struct {
 	Partial bool
 	// Generated is true when the index says when it was written. Helm says so last.
 	Generated bool
+	// Dated is true when entries say when they were made, as those of tools do.
+	Dated bool
 	// OpenEnded is true when nothing follows the entries, so that a cut between
 	// two of them would leave no mark.
 	OpenEnded bool
@@ -136,6 +138,8 @@ func (r *indexReader) readVersions(chart string, node *yamldoc.Node, offset int)
 
 func (r *indexReader) readEntry(chart string, node *yamldoc.Node, line int) {
 	e := Entry{Chart: chart, Version: yamldoc.Text(node, "version"), Digest: yamldoc.Text(node, "digest"), Line: line}
+	e.Created, _ = time.Parse(time.RFC3339, yamldoc.Text(node, "created")) // without it, the date is when the hub first saw it
+	r.Dated = r.Dated || !e.Created.IsZero()
 	switch {
 	case e.Version == "":
 		r.lose(badIndex("%s: an entry has no version", chart).WithFix("remove it, or run helm repo index again"), line)
@@ -147,7 +151,6 @@ func (r *indexReader) readEntry(chart string, node *yamldoc.Node, line int) {
 		for _, address := range yamldoc.Items(yamldoc.Get(node, "urls")) {
 			e.URL = cmp.Or(e.URL, yamldoc.Text(address)) // Helm tries only the first
 		}
-		e.Created, _ = time.Parse(time.RFC3339, yamldoc.Text(node, "created")) // without it, the date is when the hub first saw it
 		r.Entries = append(r.Entries, e)
 	}
 }

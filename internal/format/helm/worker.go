@@ -57,9 +57,6 @@ func serve(in io.Reader, out io.Writer) error {
 	log.SetOutput(io.Discard) // Helm's warnings would bury the cause of a crash
 	loader.MaxDecompressedChartSize, loader.MaxDecompressedFileSize = limits.Unpacked, limits.File
 	debug.SetMemoryLimit(limits.RenderMemory / 4 * 3) // garbage alone must not reach the limit
-	if err := capMemory(limits.RenderMemory); err != nil {
-		return err
-	}
 	go watch(parent, limits.RenderMemory)
 	for {
 		var archive []byte
@@ -71,23 +68,28 @@ func serve(in io.Reader, out io.Writer) error {
 		if answer.Manifests, err = render(archive, limits); err != nil {
 			answer.Failure = model.OneLine(err.Error(), 500)
 		}
+		checkMemory(limits.RenderMemory) // or the next chart could get the blame
 		if err := replies.Encode(answer); err != nil {
 			return err
 		}
 	}
 }
 
-// watch ends a worker that is too busy to see that its parent is gone, or that
-// is past its memory on a system whose kernel does not stop it.
+// watch ends a worker that is past its memory, or too busy to see that its
+// parent is gone. The kernel's limits do not serve: they let Go map any amount
+// over address space that it has reserved, and macOS ignores them.
 func watch(parent int, memory int64) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(watchInterval) {
-		metrics.Read(samples)
-		switch {
-		case os.Getppid() != parent:
+		if checkMemory(memory); os.Getppid() != parent {
 			die("the hub is gone")
-		case samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(memory):
-			die(outOfMemory)
 		}
+	}
+}
+
+// checkMemory counts what is mapped, so it sees a large allocation before that is filled.
+func checkMemory(limit int64) {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(limit) {
+		die(outOfMemory)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -75,7 +74,7 @@ func marked(cursor string, generated bool) string {
 // seemsCut reports whether an index that a tool wrote lacks the end that tools
 // give it. Of one written by hand, nothing can be told.
 func seemsCut(index *helm.Index, data []byte, wasGenerated bool) bool {
-	byTool := wasGenerated || index.Generated || slices.ContainsFunc(index.Entries, func(e helm.Entry) bool { return !e.Created.IsZero() })
+	byTool := wasGenerated || index.Generated || index.Dated
 	return byTool && index.OpenEnded && (!index.Generated || data[len(data)-1] != '\n')
 }
 
