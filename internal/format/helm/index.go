@@ -38,7 +38,7 @@ type Entry struct {
 
 // ParseIndex reads the entries of the charts that admits lets through. It
 // parses one entry at a time, so that a broken one costs only itself and a large
-// index takes little memory. The error is a [model.Problem].
+// index takes little memory. It keeps no part of data. The error is a [model.Problem].
 func ParseIndex(data []byte, admits func(chart string) bool) (*Index, error) {
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	r := &indexReader{admits: admits}

@@ -11,6 +11,7 @@ import (
 	"example.com/hubd/internal/format/helm"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
+	"example.com/hubd/internal/source/spool"
 )
 
 const (
@@ -40,19 +41,28 @@ func (r *reader) listIndex(ctx context.Context, address, cursor string, admits f
 	place := fetch.Redact(indexURL)
 
 	cursor, wasGenerated := strings.CutPrefix(cursor, generatedMark)
-	document, err := r.env.Client.Poll(ctx, indexURL, cursor, r.env.Limits.Index)
+	file, err := spool.New(r.env.CacheDir)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	document, err := r.env.Client.PollInto(ctx, file, indexURL, cursor, r.env.Limits.Index)
 	if err != nil {
 		return nil, err
 	}
 	if document.Unchanged {
 		return &source.Listing{Unchanged: true, Cursor: marked(document.Cursor, wasGenerated)}, nil
 	}
-	index, err := helm.ParseIndex(document.Data, admits)
+	data, err := file.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	index, err := helm.ParseIndex(data, admits)
 	if err != nil {
 		return nil, model.AsProblem(err, model.CodeInvalidIndex, place)
 	}
 	listing := &source.Listing{Cursor: marked(document.Cursor, wasGenerated || index.Generated), Partial: index.Partial, Problems: index.Problems}
-	if seemsCut(index, document.Data, wasGenerated) {
+	if seemsCut(index, data, wasGenerated) {
 		listing.Partial = true
 		listing.Problems = append(listing.Problems, model.Warningf(model.CodeInvalidIndex, "", "the index seems to be cut short, so nothing is withdrawn").
 			WithFix("upload it again; a whole index ends with its generated field"))

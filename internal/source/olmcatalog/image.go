@@ -12,6 +12,7 @@ import (
 	"example.com/hubd/internal/fetch"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
+	"example.com/hubd/internal/source/spool"
 	"example.com/hubd/internal/source/tree"
 )
 
@@ -79,11 +80,11 @@ func (r *reader) configsDir(ctx context.Context, registry *fetch.Registry, image
 // addImage spools the files below dir first, since a layer may hold an
 // .indexignore after the files that it rules out.
 func (r *reader) addImage(ctx context.Context, registry *fetch.Registry, image *fetch.Artifact, dir string) error {
-	spool, err := newSpool()
+	file, err := spool.New(r.env.CacheDir)
 	if err != nil {
 		return err
 	}
-	defer spool.Close()
+	defer file.Close()
 	var files []tree.File
 	sections, end, limit := map[string]io.Reader{}, int64(0), r.env.Limits.Index
 	err = registry.Walk(ctx, image, packedFactor*limit, unpackedFactor*limit, func(name string, size int64, content io.Reader) error {
@@ -94,9 +95,9 @@ func (r *reader) addImage(ctx context.Context, registry *fetch.Registry, image *
 		if size > limit-end {
 			return fetch.TooLarge("", limit)
 		}
-		files, sections[name] = append(files, tree.File{Path: name}), io.NewSectionReader(spool, end, size)
+		files, sections[name] = append(files, tree.File{Path: name}), file.Section(end, size)
 		end += size
-		_, err := io.Copy(spool, content)
+		_, err := io.Copy(file, content)
 		return err
 	})
 	if err != nil {

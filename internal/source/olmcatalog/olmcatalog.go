@@ -15,6 +15,7 @@ import (
 	"example.com/hubd/internal/format/catalog"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
+	"example.com/hubd/internal/source/spool"
 	"example.com/hubd/internal/source/tree"
 )
 
@@ -87,29 +88,20 @@ func (r *reader) listFolder(cursor string) (*source.Listing, error) {
 }
 
 func (r *reader) listURL(ctx context.Context, address, cursor string) (*source.Listing, error) {
-	spool, err := newSpool()
+	file, err := spool.New(r.env.CacheDir)
 	if err != nil {
 		return nil, err
 	}
-	defer spool.Close()
-	document, err := r.env.Client.PollInto(ctx, spool, address, cursor, r.env.Limits.Index)
+	defer file.Close()
+	document, err := r.env.Client.PollInto(ctx, file, address, cursor, r.env.Limits.Index)
 	if err != nil {
 		return nil, err
 	}
 	if document.Unchanged {
 		return &source.Listing{Unchanged: true, Cursor: document.Cursor}, nil
 	}
-	r.catalog.Add(fetch.Redact(address), io.NewSectionReader(spool, 0, r.env.Limits.Index))
+	r.catalog.Add(fetch.Redact(address), file.Section(0, r.env.Limits.Index))
 	return r.wholeListing(document.Cursor, fetch.Redact(address))
-}
-
-// newSpool returns a file with no name, so that not even a crash leaves it behind.
-func newSpool() (*os.File, error) {
-	file, err := os.CreateTemp("", "hubd-catalog-")
-	if err != nil {
-		return nil, err
-	}
-	return file, os.Remove(file.Name())
 }
 
 type opener func(tree.File) (io.ReadCloser, error)

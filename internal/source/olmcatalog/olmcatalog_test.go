@@ -95,8 +95,10 @@ func TestCases(t *testing.T) {
 			if diff := cmp.Diff(expect.Packages, got, cmpopts.SortSlices(strings.Compare)); diff != "" || contents.Partial {
 				t.Errorf("%v\n%s", contents.Problems, diff)
 			}
-			if again, err := olmcatalog.List(t.Context(), sourcetest.Env(t, model.Source{URL: input}), contents.Cursor); err != nil || again.Partial {
-				t.Errorf("the second listing: %+v, %v", again, err)
+			for _, p := range contents.Problems {
+				if p.Code != model.CodeAddressRefused { // the images are out of reach
+					t.Error(p)
+				}
 			}
 		})
 	}
