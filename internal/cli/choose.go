@@ -62,6 +62,9 @@ func (c *Client) packagesNamed(ctx context.Context, name string) ([]*model.Packa
 // choose returns, for each package under name that has one, the release that
 // was asked for. It returns at least one, or says what each package has instead.
 func (c *Client) choose(ctx context.Context, name string, choice *choice) ([]chosenRelease, error) {
+	if bare, version, found := strings.Cut(name, "@"); found {
+		name, choice.version = bare, version
+	}
 	packages, err := c.packagesNamed(ctx, name)
 	if err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func TestCommands(t *testing.T) {
 		{"search HUB -o json", `widgets\u009b\u202e`, ""},
 		{"show HUB widget", "CRDs: unknown: it registers its own", ""},
 		{"show HUB widget", "Webhooks: none", ""},
-		{"show HUB widget --version 0.1.0", "Withdrawn:", ""},
+		{"show HUB widget@0.1.0", "Withdrawn:", ""},
 		{"show HUB widget --method olm -o json", `"catalogImage"`, ""},
 		{"install HUB widget", "--version v2.0.0", "main/helm/widget v2.0.0, with Helm"},
 		{"install HUB widget --channel old -n toys", "--version v1.0.0 \\\n  --namespace toys", "flux, argocd"},

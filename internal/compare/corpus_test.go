@@ -167,15 +167,7 @@ func typedCRD(path string) ([]byte, *apiextensions.CustomResourceDefinition) {
 }
 
 func BenchmarkLargestCRD(b *testing.B) {
-	paths, err := filepath.Glob(filepath.Join(testenv.Corpus(b, "olm-bundles-1"), "*", "*", "*", "manifests", "*"))
-	check(b, err)
-	size := func(path string) int64 {
-		info, err := os.Stat(path)
-		check(b, err)
-		return info.Size()
-	}
-	before, err := os.ReadFile(slices.MaxFunc(paths, func(x, y string) int { return int(size(x) - size(y)) }))
-	check(b, err)
+	before := testenv.LargestManifest(b)
 	after := bytes.ReplaceAll(before, []byte("type: boolean"), []byte("type: string"))
 	asJSON := func(data []byte) []byte {
 		data, err := yaml.YAMLToJSON(data)

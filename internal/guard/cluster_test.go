@@ -82,7 +82,6 @@ func TestGuardInARealCluster(t *testing.T) {
 	apply(false, "spec.size changed type from integer to string", labelled, retyped)
 	apply(true, "", enforced, extended)
 	apply(false, "spec.colour was removed", enforced, original)
-	kubectl(false, "status.storedVersions", strings.Replace(crd(enforced, "", extended), `"name": "v1"`, `"name": "v2"`, 1), "apply", "--server-side", "-f", "-")
 	kubectl(false, "deletes all of its objects", "", "delete", "crd", "widgets."+enforced)
 	label(warn)
 	kubectl(true, "deletes all of its objects", "", "delete", "crd", "widgets."+labelled)

@@ -58,6 +58,24 @@ func Corpus(t testing.TB, name string) string {
 	return dir
 }
 
+// LargestManifest is the content of the largest file in the corpus's OLM bundles, which is a CRD.
+func LargestManifest(t testing.TB) []byte {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(Corpus(t, "olm-bundles-1"), "*", "*", "*", "manifests", "*"))
+	check(t, err)
+	largest, size := "", int64(0)
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		check(t, err)
+		if info.Size() > size {
+			largest, size = path, info.Size()
+		}
+	}
+	data, err := os.ReadFile(largest)
+	check(t, err)
+	return data
+}
+
 func unpack(archive, dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {

@@ -66,11 +66,11 @@ func Skim(path string, data []byte) ([]Object, []model.Problem) {
 // FindCRD returns the named CRD from a file, schemas and all.
 func FindCRD(data []byte, name string) (Object, error) {
 	failure := model.Errorf(model.ErrNotFound, "the file holds no CRD named %s", name)
-	for _, document := range documents(data) {
+	for offset, document := range documents(data) {
 		if !bytes.Contains(document, []byte(name)) && bytes.IndexByte(document, 0) < 0 { // UTF-16 has zeros
 			continue
 		}
-		objects, problems := Parse("", document)
+		objects, problems := parseDocument("", document, offset, yamldoc.Parse)
 		for _, o := range objects {
 			if o.Kind == KindCRD && o.Name == name {
 				return o, nil
@@ -83,17 +83,25 @@ func FindCRD(data []byte, name string) (Object, error) {
 	return Object{}, failure
 }
 
-func parse(path string, data []byte, read func([]byte) ([]*yamldoc.Node, error)) (objects []Object, problems []model.Problem) {
+type reader func(document []byte) ([]*yamldoc.Node, error)
+
+func parse(path string, data []byte, read reader) (objects []Object, problems []model.Problem) {
 	for offset, document := range documents(data) {
-		nodes, err := read(document)
-		if err != nil {
-			p := model.AsProblem(err, model.CodeInvalidYAML, path)
-			p.Line = max(p.Line, 1) + offset
-			problems = append(problems, p)
-		}
-		for _, node := range nodes {
-			objects = appendObjects(objects, node, path, offset)
-		}
+		found, faults := parseDocument(path, document, offset, read)
+		objects, problems = append(objects, found...), append(problems, faults...)
+	}
+	return objects, problems
+}
+
+func parseDocument(path string, document []byte, offset int, read reader) (objects []Object, problems []model.Problem) {
+	nodes, err := read(document)
+	if err != nil {
+		p := model.AsProblem(err, model.CodeInvalidYAML, path)
+		p.Line = max(p.Line, 1) + offset
+		problems = append(problems, p)
+	}
+	for _, node := range nodes {
+		objects = appendObjects(objects, node, path, offset)
 	}
 	return objects, problems
 }

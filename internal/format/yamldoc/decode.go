@@ -62,7 +62,11 @@ func (d *decoder) fail(node *Node, code model.Code, format string, args ...any) 
 
 func (d *decoder) mismatch(node *Node, want string) bool {
 	got := map[yaml.Kind]string{yaml.MappingNode: "fields", yaml.SequenceNode: "a list"}[node.Kind]
-	if got == "" {
+	switch {
+	case got != "":
+	case want == "fields":
+		got = "text" // which may be a secret, written where its settings belong
+	default:
 		got = strconv.Quote(model.OneLine(node.Value, 40))
 	}
 	return d.fail(node, model.CodeInvalidField, "expected %s, found %s", want, got)

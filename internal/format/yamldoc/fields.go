@@ -62,7 +62,7 @@ func Suggest(wrong string, known []string) string {
 	for _, name := range known {
 		lower := strings.ToLower(name)
 		distance := levenshtein.ComputeDistance(wrong[:min(len(wrong), 64)], lower)
-		if len(wrong) > 2 && strings.HasPrefix(lower, wrong) {
+		if len(wrong) > 2 && (strings.HasPrefix(lower, wrong) || sortedLetters(lower) == sortedLetters(wrong)) {
 			distance = 1
 		}
 		if distance < least {
@@ -74,3 +74,5 @@ func Suggest(wrong string, known []string) string {
 	}
 	return fmt.Sprintf("did you mean %q?", best)
 }
+
+func sortedLetters(s string) string { return string(slices.Sorted(slices.Values([]byte(s)))) }

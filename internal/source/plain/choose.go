@@ -121,3 +121,8 @@ func CompareNames(a, b string) int {
 func IsInstallName(name string) bool {
 	return strings.EqualFold(strings.TrimSuffix(path.Base(name), path.Ext(name)), "install")
 }
+
+// Empty reports whether no object could be read from the file.
+func (s Summary) Empty() bool {
+	return len(s.crds) == 0 && !s.workload && !s.rbac && !s.namespace && !s.builtIn && !s.custom
+}

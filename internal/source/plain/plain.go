@@ -131,3 +131,9 @@ func IsVersion(s string) bool {
 	digits := strings.TrimPrefix(s, "v")
 	return strings.Contains(s, ".") && digits[0] >= '0' && digits[0] <= '9' && model.ValidVersion(s)
 }
+
+// NoVersion is the problem of a manifest whose version nothing tells.
+func NoVersion(path string) model.Problem {
+	return model.Problemf(model.CodeInvalidVersion, path, "nothing tells the manifest's version").
+		WithFix("label its Deployment with app.kubernetes.io/version, put it in a folder named for the version, or publish it by a tag")
+}

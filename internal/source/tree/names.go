@@ -34,3 +34,11 @@ func IsDocument(name string) bool {
 	}
 	return false
 }
+
+// FolderURL returns where dir can be browsed, ending in a slash, or "".
+func (t *Tree) FolderURL(dir string) string {
+	if t.WebURL == "" {
+		return ""
+	}
+	return t.WebURL + strings.TrimPrefix(path.Clean(dir)+"/", "./")
+}

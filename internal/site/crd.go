@@ -1,0 +1,194 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"html/template"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"example.com/hubd/internal/format/manifest"
+	"example.com/hubd/internal/format/yamldoc"
+	"example.com/hubd/internal/model"
+)
+
+type crdsView struct {
+	releaseView
+	Items []crdItem
+	// Others are the examples of kinds that the release has no CRD for.
+	Others []string
+}
+
+type crdItem struct {
+	*model.CRD
+	Path     string // empty where the schema is not known
+	Examples []string
+}
+
+// CRDItems lists the release's CRDs with the paths of their references.
+func (v releaseView) CRDItems() []crdItem {
+	items := make([]crdItem, len(v.Release.CRDs))
+	for i := range items {
+		items[i].CRD = &v.Release.CRDs[i]
+		if items[i].File != "" {
+			items[i].Path = v.crdPath(items[i].CRD)
+		}
+	}
+	return items
+}
+
+// crdPath goes by content in an export, so that releases share the pages of a CRD that is unchanged.
+func (v releaseView) crdPath(crd *model.CRD) string {
+	if v.static {
+		return v.path("/crds/" + crd.File.Hex()[:16] + "-" + segment(crd.Name))
+	}
+	return v.path("/" + v.Release.Version + "/crds/" + segment(crd.Name))
+}
+
+func (v releaseView) crdsPage(ctx context.Context) (*page, error) {
+	examples, err := v.examples(ctx)
+	if err != nil {
+		return nil, err
+	}
+	data := crdsView{releaseView: v, Items: v.CRDItems()}
+	for _, e := range examples {
+		if i := slices.IndexFunc(data.Items, func(item crdItem) bool { return e.isOf(item.CRD) }); i >= 0 {
+			data.Items[i].Examples = append(data.Items[i].Examples, e.text)
+		} else {
+			data.Others = append(data.Others, e.text)
+		}
+	}
+	return v.tabbed("crds", "CRDs", data), nil
+}
+
+// A crdReference is the schemas of one CRD, by API version.
+type crdReference struct {
+	releaseView
+	CRD     *model.CRD
+	Problem string
+	node    *yamldoc.Node
+}
+
+// crdView is one page of a reference.
+type crdView struct {
+	*crdReference
+	APIVersion  model.CRDVersion
+	APIVersions []choice
+	Description string
+	// Within is the field that this part is about, if it is not the first.
+	Within   choice
+	Fields   template.HTML
+	Download string
+	Examples []string
+}
+
+func crdFile(crd *model.CRD) model.File {
+	return model.File{Digest: crd.File, Path: model.FilePath(crd.File, segment(crd.Name)+".yaml")}
+}
+
+func (v releaseView) readCRD(crd *model.CRD, file []byte) *crdReference {
+	c := &crdReference{releaseView: v, CRD: crd}
+	object, err := manifest.FindCRD(file, crd.Name)
+	if c.node = object.Node; err != nil {
+		c.Problem = err.Error()
+	}
+	return c
+}
+
+// apiVersions starts with the storage version, and is never empty.
+func (c *crdReference) apiVersions() []model.CRDVersion {
+	versions := slices.Clone(c.CRD.Versions)
+	if len(versions) == 0 {
+		return make([]model.CRDVersion, 1)
+	}
+	if i := slices.IndexFunc(versions, func(v model.CRDVersion) bool { return v.Storage }); i > 0 {
+		versions[0], versions[i] = versions[i], versions[0]
+	}
+	return versions
+}
+
+// schemaOf also reads a v1beta1 CRD, whose versions may share one.
+func (c *crdReference) schemaOf(apiVersion string) *schema {
+	node := yamldoc.Get(c.node, "spec", "validation", "openAPIV3Schema")
+	for _, version := range yamldoc.Items(yamldoc.Get(c.node, "spec", "versions")) {
+		if yamldoc.Text(version, "name") == apiVersion {
+			node = cmp.Or(yamldoc.Get(version, "schema", "openAPIV3Schema"), node)
+		}
+	}
+	return readSchema(node, node)
+}
+
+// partPath keeps the pages of a reference side by side, so that they can link to each other by name.
+func (c *crdReference) partPath(apiVersion string, part int) string {
+	path := c.crdPath(c.CRD)
+	if part > 0 || apiVersion != c.apiVersions()[0].Name {
+		path += partSeparator + segment(apiVersion)
+	}
+	if part > 0 {
+		path += partSeparator + strconv.Itoa(part)
+	}
+	return path
+}
+
+const partSeparator = "~"
+
+func (c *crdReference) partPage(version model.CRDVersion, s *schema, part int, examples []string) *page {
+	sibling := links{root: "./", static: c.static}
+	data := crdView{
+		crdReference: c, APIVersion: version, Description: unwrap(s.parts[part].description), Download: crdFile(c.CRD).Path, Examples: examples,
+		Fields: s.html(part, func(part int) string {
+			path := c.partPath(version.Name, part)
+			return sibling.page(path[strings.LastIndexByte(path, '/'):])
+		}),
+	}
+	if root := s.parts[part]; part > 0 {
+		data.Within = choice{Label: root.path(), Path: c.partPath(version.Name, root.shownOn())}
+	}
+	for _, other := range c.CRD.Versions {
+		data.APIVersions = append(data.APIVersions, choice{Label: other.Name, Path: c.partPath(other.Name, 0), Current: other.Name == version.Name})
+	}
+	return c.page("crd", c.CRD.Kind+" "+version.Name+" · "+c.Operator.DisplayName, c.partPath(version.Name, part), data)
+}
+
+func (s *Site) serveCRD(r *http.Request) (*page, error) {
+	v, err := s.findRelease(r, tabCRDs)
+	if err != nil {
+		return nil, err
+	}
+	name, rest, _ := strings.Cut(chi.URLParam(r, "crd"), partSeparator)
+	versionName, partName, _ := strings.Cut(rest, partSeparator)
+	i := slices.IndexFunc(v.Release.CRDs, func(crd model.CRD) bool { return segment(crd.Name) == name && crd.File != "" })
+	if i < 0 {
+		return nil, model.Errorf(model.ErrNotFound, "version %s ships no CRD named %q", v.Release.Version, name)
+	}
+	crd := &v.Release.CRDs[i]
+	file, err := s.catalog.File(r.Context(), crd.File)
+	if err != nil {
+		return nil, err
+	}
+	c := v.readCRD(crd, file)
+	versions := c.apiVersions()
+	if i = slices.IndexFunc(versions, func(v model.CRDVersion) bool { return versionName == "" || segment(v.Name) == versionName }); i < 0 {
+		return nil, model.Errorf(model.ErrNotFound, "the CRD %s has no version %q", crd.Name, versionName)
+	}
+	schema := c.schemaOf(versions[i].Name)
+	part, err := strconv.Atoi(cmp.Or(partName, "0"))
+	if err != nil || part < 0 || part >= len(schema.parts) {
+		return nil, errNoPage
+	}
+	examples, err := v.examples(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	var shown []string
+	for _, e := range examples {
+		if part == 0 && e.isOf(crd) {
+			shown = append(shown, e.text)
+		}
+	}
+	return c.partPage(versions[i], schema, part, shown), nil
+}

@@ -1,0 +1,42 @@
+package site
+
+import (
+	"context"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"example.com/hubd/internal/format/yamldoc"
+	"example.com/hubd/internal/model"
+)
+
+// An example is a custom resource that a publisher gives, as YAML.
+type example struct{ apiVersion, kind, text string }
+
+func (e example) isOf(crd *model.CRD) bool {
+	return e.kind == crd.Kind && strings.HasPrefix(e.apiVersion, crd.Group+"/")
+}
+
+func (v releaseView) examples(ctx context.Context) ([]example, error) {
+	digest := v.Release.Examples
+	if known, done := v.exampleSets[digest]; done {
+		return known, nil
+	}
+	data, err := v.file(ctx, digest)
+	if err != nil || data == nil {
+		return nil, err
+	}
+	list, _ := yamldoc.ParseOne(data) // the source's problems say what is wrong with examples
+	var examples []example
+	for _, node := range yamldoc.Items(list) {
+		var text strings.Builder
+		encoder := yaml.NewEncoder(&text)
+		encoder.SetIndent(2)
+		if err := encoder.Encode(yamldoc.Value(node)); err != nil {
+			return nil, err
+		}
+		examples = append(examples, example{yamldoc.Text(node, "apiVersion"), yamldoc.Text(node, "kind"), text.String()})
+	}
+	v.exampleSets[digest] = examples
+	return examples, nil
+}

@@ -1,0 +1,161 @@
+// Package git reads a git repository, at a branch or at its version tags.
+//
+// It keeps a shallow clone, through the git program. That program gets no
+// configuration or credentials, and reaches the repository only through a relay
+// in this process, so that the hub's guard and limits hold for it.
+package git
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/source"
+	"example.com/hubd/internal/source/layout"
+	"example.com/hubd/internal/source/tree"
+)
+
+// maxTags is how many tags of one repository can be releases.
+const maxTags = 2000
+
+// List is the [source.Reader] of git repositories.
+func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing, error) {
+	origin, err := contact(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	head, err := origin.resolve(env.Source.Ref)
+	if err != nil {
+		return nil, err
+	}
+	tags := origin.tags()
+	parts := []string{origin.refs[head]}
+	for _, tag := range tags {
+		parts = append(parts, tag, origin.refs[tagPrefix+tag])
+	}
+	stamp := source.Stamp(parts...)
+	if stamp == cursor {
+		return &source.Listing{Unchanged: true, Cursor: cursor}, nil
+	}
+
+	c, err := openClone(ctx, env, origin)
+	if err != nil {
+		return nil, err
+	}
+	r := repository{clone: c, finder: layout.NewFinder(env)}
+	listing, err := r.list(ctx, head, tags)
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	if listing = r.finder.Finish(listing, stamp, cursor); listing.Unchanged {
+		c.close()
+	} else {
+		listing.Close = c.close
+	}
+	return listing, nil
+}
+
+// IsRepository reports whether the source's http(s) address serves a git repository.
+func IsRepository(ctx context.Context, env *source.Env) (bool, error) {
+	_, err := contact(ctx, env)
+	if errors.Is(err, errNotGit) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+type repository struct {
+	*clone
+	finder *layout.Finder
+}
+
+func (r repository) list(ctx context.Context, head string, tags []string) (*source.Listing, error) {
+	trees, err := r.open(ctx, []string{head})
+	// Whatever is wrong with an old clone, a new one does not have it.
+	if err != nil && r.mayBeAtFault(ctx) {
+		if err = r.reset(ctx); err == nil {
+			trees, err = r.open(ctx, []string{head})
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.env.Source.Tags == "" {
+		if err := r.finder.CheckPath(trees[0]); err != nil {
+			return nil, err
+		}
+	}
+	return r.finder.ListRepository(ctx, trees[0], &tree.Tags{Names: tags, Open: r.openTags})
+}
+
+func (r repository) openTags(ctx context.Context, names []string) ([]*tree.Tree, error) {
+	if len(names) > maxTags {
+		return nil, model.Problemf(model.CodeTooLarge, "", "%d tags are releases, which is over the limit of %d", len(names), maxTags).
+			WithFix("narrow them with a tags pattern")
+	}
+	refs := make([]string, len(names))
+	for i, name := range names {
+		refs[i] = tagPrefix + name
+	}
+	trees, err := r.open(ctx, refs)
+	if err != nil && r.mayBeAtFault(ctx) {
+		r.condemn()
+	}
+	return trees, err
+}
+
+// open returns the trees at refs, with the files that are likely to be read at hand.
+func (r repository) open(ctx context.Context, refs []string) ([]*tree.Tree, error) {
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	if err := r.fetchRefs(ctx, refs); err != nil {
+		return nil, err
+	}
+	trees := make([]*tree.Tree, len(refs))
+	wanted := map[string]bool{}
+	for i, ref := range refs {
+		files, err := r.listFiles(ctx, localName(ref))
+		if err != nil {
+			return nil, err
+		}
+		trees[i] = tree.New(files, r.blobs.read)
+		trees[i].WebURL = webURL(r.env.Source.URL, ref)
+		if r.origin.filters {
+			for _, f := range r.finder.Wanted(trees[i]) {
+				wanted[f.ID] = true
+			}
+		}
+	}
+	return trees, r.fetchBlobs(ctx, wanted)
+}
+
+// webURL returns where the large public hosts show the files at ref.
+func webURL(address, ref string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	view, known := map[string]string{"github.com": "/blob/", "gitlab.com": "/-/blob/", "bitbucket.org": "/src/"}[u.Host]
+	if !known {
+		return ""
+	}
+	name := strings.TrimPrefix(strings.TrimPrefix(ref, tagPrefix), branchPrefix)
+	return "https://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), ".git") + view + name + "/"
+}
+
+// tags returns the names of the origin's tags, sorted.
+func (o *origin) tags() []string {
+	var names []string
+	for _, ref := range slices.Sorted(maps.Keys(o.refs)) {
+		if name, ok := strings.CutPrefix(ref, tagPrefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,158 @@
+package layout
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/source"
+	"example.com/hubd/internal/source/plain"
+	"example.com/hubd/internal/source/tree"
+)
+
+// genericFolders say what is in them, not whose it is.
+var genericFolders = []string{".", "deploy", "deployment", "deployments", "dist", "install", "manifests", "release", "releases", "versions", "yaml", "config", "k8s", "kubernetes", "static"}
+
+// versionInName finds the version in a name such as widget-v1.2.0-rc.1.
+var versionInName = regexp.MustCompile(`(?:^|[-_])(v?\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)[.\d]*)?)`)
+
+// An install is the files that install one version of an operator.
+type install struct {
+	key, version string
+	files        []tree.File
+}
+
+func (s *survey) addManifests() {
+	installs := s.findInstalls()
+	// One tag is one release: further manifests in it are variants.
+	if s.tagged != "" && len(installs) > 1 {
+		installs = []install{slices.MinFunc(installs, func(a, b install) int {
+			return cmp.Or(model.CompareVersions(b.version, a.version), strings.Count(a.key, "/")-strings.Count(b.key, "/"), len(a.files)-len(b.files))
+		})}
+	}
+	for _, found := range installs {
+		s.sideBySide = s.sideBySide || found.version != ""
+		s.addItem(s.manifestItem(found))
+	}
+}
+
+// findInstalls looks at each folder, together with its crds folder, and at each
+// version that the names of its files tell apart.
+func (s *survey) findInstalls() []install {
+	type group struct{ dir, version string }
+	groups := map[group]map[string]plain.Summary{}
+	for dir, files := range byFolder(s.loose) {
+		isBase := slices.ContainsFunc(files, isKustomization)
+		if path.Base(dir) == "crds" && dir != s.root {
+			dir = path.Dir(dir)
+		}
+		for _, f := range files {
+			summary := s.summarize(f)
+			if isBase && !summary.Standalone() {
+				continue
+			}
+			g := group{dir: dir}
+			if match := versionInName.FindStringSubmatch(f.Stem()); match != nil {
+				g.version = match[1]
+			}
+			if groups[g] == nil {
+				groups[g] = map[string]plain.Summary{}
+			}
+			groups[g][f.Path] = summary
+		}
+	}
+	var installs []install
+	for g, summaries := range groups {
+		names := plain.Choose(summaries)
+		if names == nil {
+			// What is called install.yaml stays listed, so that damage is a problem and not a withdrawal.
+			names = slices.DeleteFunc(slices.Sorted(maps.Keys(summaries)), func(name string) bool {
+				return !plain.IsInstallName(name) || !summaries[name].Empty()
+			})
+		}
+		found := install{key: path.Join(g.dir, g.version)}
+		_, found.version = splitVersion(found.key)
+		for _, name := range names {
+			file, _ := s.tree.Find(name)
+			found.files = append(found.files, file)
+		}
+		if len(found.files) > 0 {
+			installs = append(installs, found)
+		}
+	}
+	slices.SortFunc(installs, func(a, b install) int { return strings.Compare(a.key, b.key) })
+	return installs
+}
+
+func (s *survey) summarize(f tree.File) plain.Summary {
+	summary, err := s.summed.Get(f.ID, func() (plain.Summary, error) {
+		data, err := s.tree.Read(f)
+		return plain.Summarize(data), err
+	})
+	if err != nil && model.AsProblem(err, "", "").Transient {
+		s.lose(f, err)
+	}
+	return summary
+}
+
+func (s *survey) manifestItem(found install) source.Item {
+	name, version := s.manifestName(found), cmp.Or(s.tagged, found.version)
+	t, env := s.tree, s.env
+	above, _ := splitVersion(found.key)
+	readme, hasReadme := t.Find(path.Join(above, "README.md"))
+	return source.Item{
+		Key:   found.key,
+		Stamp: source.Stamp(name, version, readme.ID, tree.Stamp(found.files)),
+		Read: func(context.Context) (source.Result, error) {
+			files, err := plain.Load(t, found.files)
+			if err != nil {
+				return source.Result{}, err
+			}
+			result, err := plain.Read(env, files)
+			if err != nil {
+				return result, err
+			}
+			r := result.Release
+			if r.Name, r.Version = cmp.Or(name, r.Name), cmp.Or(version, r.Version); r.Version == "" {
+				return source.Result{}, plain.NoVersion(files[0].Path)
+			}
+			r.AppVersion = r.Version
+			if hasReadme {
+				text, err := t.Read(readme)
+				if err != nil {
+					result.Problems = append(result.Problems, model.AsProblem(err, model.CodeUnreachable, readme.Path).AsWarning())
+					return result, nil
+				}
+				r.Readme, r.ReadmeBase = env.Files.Put(text), t.FolderURL(above)
+			}
+			return result, nil
+		},
+	}
+}
+
+// manifestName returns a name that holds for all versions, or "" where only
+// the manifest's own labels can tell.
+func (s *survey) manifestName(found install) string {
+	if found.version == "" && s.tagged == "" {
+		return ""
+	}
+	names := []string{strings.TrimSuffix(path.Base(s.env.Source.URL), ".git")}
+	if prefix, _, ok := strings.Cut(s.env.Source.Tags, "*"); ok {
+		names = append(names, path.Base(strings.TrimRight(strings.TrimSuffix(prefix, "v"), "/-_@")))
+	}
+	if s.tagged == "" {
+		above, _ := splitVersion(found.key)
+		names = append(names, strings.Split(above, "/")...)
+	}
+	for _, name := range slices.Backward(names) {
+		if model.ValidName(name) && !slices.Contains(genericFolders, name) {
+			return name
+		}
+	}
+	return ""
+}

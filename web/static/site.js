@@ -1,0 +1,117 @@
+"use strict";
+
+// What script adds to pages that are complete without it: copy buttons, search
+// as you type, and keys.
+
+const box = document.querySelector('input[name="q"][type="search"]');
+const view = document.getElementById("view");
+
+function addCopyButton(block) {
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    const code = block.querySelector("pre");
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch { // there is no clipboard without HTTPS
+      getSelection().selectAllChildren(code);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => { button.textContent = "Copy"; }, 1500);
+  });
+  block.append(button);
+}
+
+async function resultsFromHub(url) {
+  const page = new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+  const found = page.getElementById("view");
+  if (!found) throw new Error("the reply holds no results");
+  return [...found.children];
+}
+
+function searchInPlace() {
+  const { index, script } = view.dataset; // set in a static export
+  const home = [...view.children];
+  const status = document.getElementById("status");
+  let searcher;
+  let latest;
+
+  async function resultsFromIndex(url) {
+    if (!url.search) return home;
+    searcher ??= import(new URL(script, location)).then((module) => module.load(index));
+    return [(await searcher)(url.searchParams)];
+  }
+
+  async function show(url) {
+    latest = url;
+    try {
+      const nodes = await (index ? resultsFromIndex : resultsFromHub)(url);
+      if (latest !== url) return;
+      view.replaceChildren(...nodes);
+      status.textContent = view.querySelector("[data-total]")?.textContent ?? "";
+      history.replaceState(null, "", url);
+    } catch (error) {
+      searcher = undefined;
+      view.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent: `Search failed: ${error.message}.` }));
+    }
+  }
+
+  function typed() {
+    const url = new URL(box.form.action);
+    url.search = location.search;
+    url.searchParams.delete("offset");
+    url.searchParams.set("q", box.value);
+    if (!box.value.trim()) url.searchParams.delete("q");
+    return show(url);
+  }
+
+  let timer;
+  box.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(typed, index ? 0 : 80);
+  });
+  box.form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    typed();
+  });
+  if (index && location.search) {
+    box.value = new URLSearchParams(location.search).get("q") ?? "";
+    show(new URL(location));
+  }
+}
+
+function closePickers(except) {
+  for (const picker of document.querySelectorAll(".picker[open]")) picker.open = picker.contains(except);
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "/" && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    box.focus();
+    box.select();
+  } else if (event.key === "Escape") {
+    event.target.closest(".picker")?.querySelector("summary").focus();
+    closePickers(null);
+  } else if (view && (event.key === "ArrowDown" || event.key === "ArrowUp")) {
+    const stops = [box, ...view.querySelectorAll(".card h3 a")];
+    const at = stops.indexOf(event.target);
+    if (at < 0) return;
+    event.preventDefault();
+    stops[at + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+  }
+}
+
+document.querySelectorAll(".code").forEach(addCopyButton);
+document.addEventListener("keydown", onKey);
+document.addEventListener("click", (event) => closePickers(event.target));
+for (const tab of document.querySelectorAll(".tools .tabs a")) {
+  tab.addEventListener("click", (event) => { // the same as following the link, but the page holds still
+    event.preventDefault();
+    const top = scrollY;
+    location.replace(tab.href);
+    scrollTo(0, top);
+  });
+}
+if (view) searchInPlace();
