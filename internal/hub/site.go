@@ -1,5 +1,19 @@
 package hub
 
-import "context"
+import (
+	"context"
 
-func (s *Service) addSite(context.Context) error { return nil }
+	"github.com/go-chi/chi/v5"
+
+	"example.com/hubd"
+	"example.com/hubd/internal/site"
+)
+
+func (s *Service) addSite(context.Context) error {
+	pages, err := site.New(s.Catalog, site.Options{BaseURL: s.config.BaseURL, OpenAPI: hubd.OpenAPI, Log: s.hub.config.Log})
+	if err != nil {
+		return err
+	}
+	s.routes = append(s.routes, func(r chi.Router) { r.Mount("/", pages) })
+	return nil
+}

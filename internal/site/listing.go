@@ -28,7 +28,7 @@ type listing struct {
 	hubURL  string
 	static  bool
 	// Releases tend to share these, and an export renders them all.
-	readmes map[model.File]template.HTML // by base and digest
+	readmes     map[model.File]template.HTML // by base and digest
 	exampleSets map[model.Digest][]example
 }
 

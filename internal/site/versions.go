@@ -103,10 +103,10 @@ type comparison struct {
 }
 
 type changedArea struct {
-	Title        string
-	Notable      []compare.Change
-	Safe         []compare.Change
-	area         model.Area
+	Title   string
+	Notable []compare.Change
+	Safe    []compare.Change
+	area    model.Area
 }
 
 var areaTitles = map[model.Area]string{
@@ -153,4 +153,8 @@ func (l *listing) comparisonPage(from, to string, report compare.Report) *page {
 }
 
 // APIPath leads to the same comparison as JSON.
-func (c comparison) APIPath() string { return c.Package.Ref.ComparePath(c.From, c.To) }
+func (c comparison) APIPath() string { return comparisonAPIPath(c.Package.Ref, c.From, c.To) }
+
+func comparisonAPIPath(ref model.Ref, from, to string) string {
+	return ref.PackagePath() + "/compare/" + from + "/" + to
+}
