@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, corpus]
+  build-tags: [e2e, corpus, faults, bench]
 
 linters:
   default: standard

@@ -316,6 +316,16 @@ paths:
           content: {text/plain: {}, application/octet-stream: {}}
         default: {$ref: "#/components/responses/Error"}
 
+  /schemas/hubd.json:
+    get:
+      tags: [Documents]
+      operationId: getChannelSchema
+      summary: Get the JSON Schema of hubd.yaml
+      responses:
+        "200":
+          description: For editors and validators.
+          content: {application/schema+json: {}}
+
   /openapi.yaml:
     get:
       tags: [Documents]
@@ -618,6 +628,22 @@ components:
             properties:
               area: {type: string, enum: [crds, permissions, images, webhooks, workloads]}
               reason: {type: string}
+        apis:
+          type: array
+          description: The kinds of the objects shipped, which a cluster must serve to take them.
+          items:
+            type: object
+            required: [apiVersion, kind]
+            properties: {apiVersion: {type: string}, kind: {type: string}}
+        namespaces:
+          type: array
+          description: Those that the objects are written for.
+          items:
+            type: object
+            required: [name]
+            properties:
+              name: {type: string}
+              shipped: {type: boolean, description: The release creates it.}
     CRD:
       type: object
       required: [name, group, kind, versions]

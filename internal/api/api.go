@@ -10,6 +10,7 @@ import (
 
 	"example.com/hubd"
 	"example.com/hubd/internal/catalog"
+	"example.com/hubd/internal/format/channel"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/reply"
 	"example.com/hubd/internal/search"
@@ -41,6 +42,7 @@ func (a *API) Routes(r chi.Router) {
 	get("/sources", a.sources)
 	get("/sources/{name}", a.source)
 	get("/openapi.yaml", document("application/yaml", hubd.OpenAPI))
+	get("/schemas/hubd.json", document("application/schema+json", channel.Schema))
 	r.Post("/check", reply.Handler(check).ServeHTTP)
 
 	r.NotFound(func(w http.ResponseWriter, _ *http.Request) {

@@ -19,6 +19,7 @@ import (
 	"example.com/hubd/internal/ingest"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/server"
+	"example.com/hubd/internal/site"
 )
 
 const shutdownGrace = 15 * time.Second
@@ -41,6 +42,7 @@ type Service struct {
 
 	hub    *Hub
 	config ServeConfig
+	site   *site.Site // set first, so that other parts can draw pages in its layout
 	// The parts of the service add themselves to these.
 	workers    *river.Workers
 	routes     []func(chi.Router) // from the root
@@ -71,16 +73,7 @@ func (h *Hub) NewService(ctx context.Context, config ServeConfig) (*Service, err
 		}
 	}
 	s.Handler = server.New(server.Options{
-		Routes: func(r chi.Router) {
-			r.Route(model.APIPrefix, func(r chi.Router) {
-				for _, add := range s.apiRoutes {
-					add(r)
-				}
-			})
-			for _, add := range s.routes {
-				add(r)
-			}
-		},
+		Routes:         s.Routes,
 		Gate:           s.gate,
 		Generation:     func() int64 { return s.Catalog.View().Generation },
 		Ready:          h.ready,
@@ -91,6 +84,18 @@ func (h *Hub) NewService(ctx context.Context, config ServeConfig) (*Service, err
 		Log:            h.config.Log,
 	})
 	return s, nil
+}
+
+// Routes adds all that the hub serves to r, without what [server.New] puts around it.
+func (s *Service) Routes(r chi.Router) {
+	r.Route(model.APIPrefix, func(r chi.Router) {
+		for _, add := range s.apiRoutes {
+			add(r)
+		}
+	})
+	for _, add := range s.routes {
+		add(r)
+	}
 }
 
 func (s *Service) catalogOptions() catalog.Options {

@@ -119,6 +119,9 @@ func (f *faults) checkAuth(s *model.Source) {
 	if !s.Curated && (s.Auth != nil || s.CAFile != "") {
 		f.add("auth", "only the host's sources file can give credentials or a caFile")
 	}
+	if !s.Curated && fetch.IsReference(s.SigningKey) {
+		f.add("signingKey", "give the key's text or its address")
+	}
 	if s.Auth == nil {
 		return
 	}

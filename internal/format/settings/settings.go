@@ -98,11 +98,13 @@ func anchor(source *model.Source, dir string) {
 	if source.CAFile != "" {
 		source.CAFile = absolute(source.CAFile)
 	}
+	references := []*string{&source.SigningKey}
 	if auth := source.Auth; auth != nil {
-		for _, reference := range []*string{&auth.Username, &auth.Password, &auth.Token, &auth.DockerConfig} {
-			if path, ok := strings.CutPrefix(*reference, "file:"); ok {
-				*reference = "file:" + absolute(path)
-			}
+		references = append(references, &auth.Username, &auth.Password, &auth.Token, &auth.DockerConfig)
+	}
+	for _, reference := range references {
+		if path, ok := strings.CutPrefix(*reference, "file:"); ok {
+			*reference = "file:" + absolute(path)
 		}
 	}
 }
