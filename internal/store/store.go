@@ -3,7 +3,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -28,9 +27,9 @@ type Store struct {
 
 // Open connects to Postgres and brings its schema up to date.
 func Open(ctx context.Context, url string) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := parseURL(url, application)
 	if err != nil {
-		return nil, errors.New("the database URL cannot be read: write it like postgres://user:password@host/database")
+		return nil, err
 	}
 	config.MaxConns = max(config.MaxConns, maxConns)
 	config.MaxConnIdleTime = 5 * time.Minute
