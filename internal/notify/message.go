@@ -1,0 +1,72 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"example.com/hubd/internal/compare"
+	"example.com/hubd/internal/model"
+)
+
+// verdictWait is how long a message waits for its verdict before it goes without.
+const verdictWait = 10 * time.Second
+
+// A Message is the body of a notification.
+type Message struct {
+	Type      model.EventType `json:"type"`
+	Timestamp time.Time       `json:"timestamp"`
+	Data      Data            `json:"data"`
+}
+
+// Data says what happened. Only a package that the hub shows has an operator, a verdict and a page.
+type Data struct {
+	ID       int64     `json:"id"`
+	Source   string    `json:"source"`
+	Ref      model.Ref `json:"ref,omitzero"`
+	Version  string    `json:"version,omitempty"`
+	Message  string    `json:"message,omitempty"`
+	Operator string    `json:"operator,omitempty"`
+	// Verdict is that on the upgrade from the release before.
+	Verdict compare.Verdict `json:"verdict,omitempty"`
+	URL     string          `json:"url,omitempty"`
+}
+
+// id is the same on each attempt. With the time in it, another hub's events, or
+// those after a restore from backup, are not taken for repeats.
+func (m Message) id() string { return fmt.Sprintf("evt_%d_%d", m.Data.ID, m.Timestamp.UnixMicro()) }
+
+func (n *Notifier) compose(ctx context.Context, e model.Event) (Message, error) {
+	m := Message{Type: e.Type, Timestamp: e.Time.UTC(), Data: Data{ID: e.ID, Source: e.Source, Ref: e.Ref, Version: e.Version, Message: e.Message}}
+	// Another replica may have queued this, before ours heard of the change.
+	if err := n.Catalog.Refresh(ctx); err != nil {
+		return m, err
+	}
+	view := n.Catalog.View()
+	if p, err := view.Package(e.Ref); err == nil {
+		m.Data.Operator, m.Data.URL = p.Operator, n.link("/operators/"+p.Operator)
+		if e.Type != model.EventWithdrawn {
+			m.Data.Verdict = n.verdict(ctx, e)
+		}
+	} else if _, err := view.Source(e.Source); err == nil {
+		m.Data.URL = n.link("/sources/" + e.Source)
+	}
+	return m, nil
+}
+
+func (n *Notifier) link(path string) string {
+	if n.BaseURL == "" {
+		return ""
+	}
+	return n.BaseURL + path
+}
+
+func (n *Notifier) verdict(ctx context.Context, e model.Event) compare.Verdict {
+	ctx, cancel := context.WithTimeout(ctx, verdictWait)
+	defer cancel()
+	verdicts, err := n.Catalog.Verdicts(ctx, e.Ref)
+	if err != nil {
+		n.Log.Warn().Err(err).Msg("a notification goes without its verdict")
+	}
+	return verdicts[e.Version]
+}
