@@ -14,6 +14,7 @@ func (s *Service) addSite(context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.site = pages
 	s.routes = append(s.routes, func(r chi.Router) { r.Mount("/", pages) })
 	return nil
 }
