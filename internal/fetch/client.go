@@ -60,6 +60,15 @@ func (c *Client) As(address *url.URL, credentials Credentials) *Client {
 	return &Client{network: c.network, origin: origin(address), credentials: credentials}
 }
 
+// Aside returns a client for what a source can do without, such as an icon. It
+// shares c's connections and quota, but a host that asks it to wait, or does not
+// answer it, holds up neither c nor the source's next poll.
+func (c *Client) Aside() *Client {
+	n := *c.network
+	n.restraint = c.aside
+	return &Client{network: &n, origin: c.origin, credentials: c.credentials}
+}
+
 // OutOfReach reports whether address is sure to fail because the hub is offline.
 func (c *Client) OutOfReach(address string) bool {
 	u, err := url.Parse(address)

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -47,13 +48,44 @@ func Explain(err error, address string) model.Problem {
 		return model.Problemf(model.CodeCertificate, address, "the server's certificate is not trusted: %v", untrusted.Err).
 			WithFix("renew the certificate, or name its authority with caFile").AsTransient()
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return model.Problemf(model.CodeUnreachable, address, "the reply was cut short").AsTransient()
+	return model.Problemf(model.CodeUnreachable, address, "%s", cause(err)).AsTransient()
+}
+
+// cause leaves out what the wrappers of err add: the address with its query,
+// and the hub's own address, proxy and name server. Problems are public.
+func cause(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		if lookup.IsNotFound {
+			return "there is no host of that name"
+		}
+		return "the host's name could not be resolved"
+	}
+	if slow, ok := errors.AsType[stalled](err); ok {
+		return slow.Error()
+	}
+	switch {
+	case isTimeout(err):
+		return "the server did not answer in time"
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return "the reply was cut short"
+	case errors.Is(err, io.EOF):
+		return "the server closed the connection without a reply"
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // the wrapper repeats the address, query and all
+		err = wrapped.Err
 	}
-	return model.Problemf(model.CodeUnreachable, address, "%v", err).AsTransient()
+	for {
+		socket, ok := errors.AsType[*net.OpError](err)
+		if !ok {
+			return err.Error()
+		}
+		err = socket.Err
+	}
+}
+
+func isTimeout(err error) bool {
+	var failure interface{ Timeout() bool }
+	return errors.As(err, &failure) && failure.Timeout()
 }
 
 // ExplainStatus turns an unwanted HTTP status into a problem.

@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -13,7 +14,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -195,7 +198,7 @@ func TestBadUpstreams(t *testing.T) {
 	impatient.Stall = 300 * time.Millisecond
 	c = client(t, impatient, model.Source{URL: address, Curated: true})
 	_, err = c.Bytes(t.Context(), address+"/hang", 100)
-	wantProblem(t, err, model.CodeUnreachable, "timeout")
+	wantProblem(t, err, model.CodeUnreachable, "did not answer in time")
 	_, err = c.Bytes(t.Context(), address+"/drip", 1<<20)
 	wantProblem(t, err, model.CodeUnreachable, "sent under 32 KiB")
 
@@ -205,20 +208,69 @@ func TestBadUpstreams(t *testing.T) {
 	wantProblem(t, err, model.CodeTooLarge, "quota")
 }
 
-func TestA429PausesTheHost(t *testing.T) {
-	var hits atomic.Int32
-	address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		hits.Add(1)
-		w.Header().Set("Retry-After", "3600")
-		w.WriteHeader(http.StatusTooManyRequests)
-	})
-	c := curated(t, address)
-	for range 3 {
-		_, err := c.Bytes(t.Context(), address, 10)
-		wantProblem(t, err, model.CodeRateLimited, "429")
+func TestAHostThatAsksForAPauseGetsIt(t *testing.T) {
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
+		var hits atomic.Int32
+		address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			hits.Add(1)
+			w.Header().Set("Retry-After", "3600")
+			w.WriteHeader(status)
+		})
+		c := curated(t, address)
+		askThrice := func(get func() *Client) {
+			var err error
+			for range 3 {
+				_, err = get().Bytes(t.Context(), address, 10)
+			}
+			wantProblem(t, err, model.CodeRateLimited, "429")
+		}
+		if askThrice(c.Aside); hits.Load() != 1 || !c.PausedUntil().IsZero() {
+			t.Errorf("%d, aside: %d requests arrived, and the source waits until %s", status, hits.Load(), c.PausedUntil())
+		}
+		askThrice(func() *Client { return c })
+		if wait := time.Until(c.PausedUntil()); hits.Load() != 2 || wait < 50*time.Minute {
+			t.Errorf("%d: %d requests arrived, and the pause is %s", status, hits.Load(), wait)
+		}
 	}
-	if wait := time.Until(c.PausedUntil()); hits.Load() != 1 || wait < 50*time.Minute {
-		t.Errorf("%d requests arrived, and the pause is %s", hits.Load(), wait)
+}
+
+func TestOnlyAHostThatKeepsStallingIsGivenUp(t *testing.T) {
+	for path, givenUp := range map[string]bool{"/head": true, "/body": true, "/reset": false} {
+		address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			switch r.URL.Path {
+			case "/reset":
+				panic(http.ErrAbortHandler)
+			case "/body":
+				_ = http.NewResponseController(w).Flush()
+			}
+			<-r.Context().Done()
+		})
+		impatient := offlinePolicy()
+		impatient.Stall = 500 * time.Millisecond
+		c := client(t, impatient, model.Source{URL: address, Curated: true})
+		c.note(strings.TrimPrefix(address, "http://"), nil) // as after its index
+		var requests sync.WaitGroup
+		for range maxFailures {
+			requests.Go(func() { _, _ = c.Bytes(t.Context(), address+path, 10) })
+		}
+		requests.Wait()
+		if objection := c.objection(httptest.NewRequest(http.MethodGet, address+"/sound", nil)); (objection != nil) != givenUp {
+			t.Errorf("after %s, the objection is %v", path, objection)
+		}
+	}
+}
+
+func TestProblemsKeepTheHubsNetworkToThemselves(t *testing.T) {
+	inside := &net.TCPAddr{IP: net.IPv4(10, 1, 2, 3), Port: 3128}
+	for want, err := range map[string]error{
+		"connection reset by peer":              &net.OpError{Op: "read", Source: inside, Err: syscall.ECONNRESET},
+		"connection refused":                    &net.OpError{Op: "proxyconnect", Err: &net.OpError{Op: "dial", Addr: inside, Err: syscall.ECONNREFUSED}},
+		"there is no host of that name":         &net.OpError{Op: "dial", Err: &net.DNSError{Server: inside.String(), IsNotFound: true}},
+		"the host's name could not be resolved": &net.DNSError{Err: "read udp " + inside.String()},
+	} {
+		if got := Explain(&url.Error{URL: "https://example.com/?key=1", Err: err}, "https://example.com/").Message; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

@@ -3,10 +3,10 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,21 +14,16 @@ import (
 	"example.com/hubd/internal/model"
 )
 
-const (
-	// progressBytes must arrive within each [Policy.Stall].
-	progressBytes = 32 << 10
-	defaultPause  = time.Minute
-	longestPause  = 6 * time.Hour
-)
+// progressBytes must arrive within each [Policy.Stall].
+const progressBytes = 32 << 10
 
 // network holds the connections and the running totals of one sync.
 type network struct {
+	*restraint
+	aside           *restraint // see [Client.Aside]
 	guard           guard
 	direct, proxied *http.Transport
-	received        atomic.Int64
-
-	mu     sync.Mutex
-	paused map[string]time.Time // by host, after a 429
+	received        *atomic.Int64
 }
 
 func newNetwork(g guard, config *tls.Config) *network {
@@ -42,7 +37,7 @@ func newNetwork(g guard, config *tls.Config) *network {
 		IdleConnTimeout:       time.Minute,
 		ForceAttemptHTTP2:     true,
 	}
-	n := &network{guard: g, direct: direct, paused: map[string]time.Time{}}
+	n := &network{restraint: newRestraint(), aside: newRestraint(), guard: g, direct: direct, received: new(atomic.Int64)}
 	if g.Proxy != nil && !g.Offline {
 		// The proxy is the host's own choice, and may well be private.
 		n.proxied = direct.Clone()
@@ -60,28 +55,6 @@ func (n *network) Close() {
 	}
 }
 
-// Pause refuses further requests to host until the given time.
-func (n *network) Pause(host string, until time.Time) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if latest := time.Now().Add(longestPause); until.After(latest) {
-		until = latest
-	}
-	n.paused[host] = until
-}
-
-// PausedUntil returns the latest time that any upstream asked us to wait for.
-func (n *network) PausedUntil() (latest time.Time) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, until := range n.paused {
-		if until.After(latest) {
-			latest = until
-		}
-	}
-	return latest
-}
-
 func (n *network) send(req *http.Request) (*http.Response, error) {
 	transport, err := n.admit(req)
 	if err != nil {
@@ -94,12 +67,13 @@ func (n *network) send(req *http.Request) (*http.Response, error) {
 	resp, err := transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		cancel(nil)
+		if req.Context().Err() == nil {
+			n.note(req.URL.Host, err)
+		}
 		return nil, err
 	}
-	if resp.StatusCode == http.StatusTooManyRequests {
-		n.Pause(req.URL.Host, retryAfter(resp.Header, time.Now()))
-	}
-	resp.Body = &watchedBody{ReadCloser: resp.Body, network: n, cancel: cancel, patience: n.guard.Stall}
+	n.heed(req.URL.Host, resp)
+	resp.Body = &watchedBody{ReadCloser: resp.Body, network: n, host: req.URL.Host, cancel: cancel, patience: n.guard.Stall}
 	return resp, nil
 }
 
@@ -112,11 +86,8 @@ func (n *network) admit(req *http.Request) (*http.Transport, error) {
 	if redirects > n.guard.Limits.Redirects {
 		return nil, model.Problemf(model.CodeUnreachable, "", "more than %d redirects", n.guard.Limits.Redirects).AsTransient()
 	}
-	n.mu.Lock()
-	until := n.paused[req.URL.Host]
-	n.mu.Unlock()
-	if time.Now().Before(until) {
-		return nil, ExplainStatus(http.StatusTooManyRequests, req.URL.String())
+	if err := n.objection(req); err != nil {
+		return nil, err
 	}
 	if n.proxied == nil {
 		return n.direct, nil
@@ -127,15 +98,13 @@ func (n *network) admit(req *http.Request) (*http.Transport, error) {
 	return n.proxied, n.guard.checkProxied(req.Context(), req.URL.Hostname())
 }
 
-func retryAfter(header http.Header, now time.Time) time.Time {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return now.Add(time.Duration(seconds) * time.Second)
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return date
-	}
-	return now.Add(defaultPause)
+// stalled is the timeout of a body that came too slowly for so long.
+type stalled time.Duration
+
+func (s stalled) Timeout() bool { return true }
+
+func (s stalled) Error() string {
+	return fmt.Sprintf("the server sent under %d KiB in %s", progressBytes>>10, time.Duration(s))
 }
 
 // A watchedBody fails when its upstream hangs or drips, or a registered source
@@ -143,16 +112,18 @@ func retryAfter(header http.Header, now time.Time) time.Time {
 type watchedBody struct {
 	io.ReadCloser
 	network  *network
+	host     string
 	cancel   context.CancelCauseFunc
 	patience time.Duration
 	progress int
+	ended    sync.Once
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
 	g := &b.network.guard
 	start := time.Now()
 	timer := time.AfterFunc(b.patience, func() {
-		b.cancel(model.Problemf(model.CodeUnreachable, "", "the server sent under %d KiB in %s", progressBytes>>10, g.Stall).AsTransient())
+		b.end(stalled(g.Stall))
 	})
 	n, err := b.ReadCloser.Read(p)
 	timer.Stop()
@@ -167,6 +138,13 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 }
 
 func (b *watchedBody) Close() error {
-	defer b.cancel(nil)
+	defer b.end(nil)
 	return b.ReadCloser.Close()
+}
+
+func (b *watchedBody) end(stall error) {
+	b.ended.Do(func() {
+		b.network.note(b.host, stall)
+		b.cancel(stall)
+	})
 }

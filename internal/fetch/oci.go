@@ -40,7 +40,7 @@ func (c *Client) Registry() (*Registry, error) {
 		return nil, model.AsProblem(err, model.CodeInvalidSource, "")
 	}
 	puller, err := remote.NewPuller(
-		remote.WithTransport(&registryTransport{client: c, failures: map[string]failureRun{}}),
+		remote.WithTransport(registryTransport{c}),
 		remote.WithAuthFromKeychain(login),
 		remote.WithRetryBackoff(remote.Backoff{Steps: 1}), // the next sync tries again
 		remote.WithRetryStatusCodes(),

@@ -7,35 +7,20 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 
 	"example.com/hubd/internal/model"
 )
 
-// patience is how many requests in a row an origin may fail to answer. The rest
-// fail at once: a catalog may name thousands of images on one dead host.
-const patience = 2 * maxConnsPerHost
-
 // A registryTransport adds to a client what only registries need.
-type registryTransport struct {
-	client *Client
+type registryTransport struct{ client *Client }
 
-	mu       sync.Mutex
-	failures map[string]failureRun // by origin
-}
-
-type failureRun struct {
-	length int
-	last   error
-}
-
-func (t *registryTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t registryTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.URL.Scheme != "https" && !isLoopback(req.URL.Host) {
 		return nil, errors.New("a registry must use HTTPS, unless it is on loopback")
 	}
-	resp, err := t.sendUnlessDead(req)
+	resp, err := t.client.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
@@ -47,25 +32,6 @@ func (t *registryTransport) RoundTrip(req *http.Request) (*http.Response, error)
 		resp.Body = http.MaxBytesReader(nil, resp.Body, t.client.Policy().Limits.File)
 	}
 	return resp, nil
-}
-
-func (t *registryTransport) sendUnlessDead(req *http.Request) (*http.Response, error) {
-	place := origin(req.URL)
-	t.mu.Lock()
-	run := t.failures[place]
-	t.mu.Unlock()
-	if run.length >= patience {
-		return nil, run.last
-	}
-	resp, err := t.client.RoundTrip(req)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if err == nil {
-		delete(t.failures, place)
-	} else if req.Context().Err() == nil {
-		t.failures[place] = failureRun{length: t.failures[place].length + 1, last: err}
-	}
-	return resp, err
 }
 
 func isLoopback(host string) bool {
