@@ -67,7 +67,7 @@ func (h *Hub) NewService(ctx context.Context, config ServeConfig) (*Service, err
 	}
 	s.apiRoutes = append(s.apiRoutes, (&api.API{Catalog: s.Catalog, BaseURL: config.BaseURL}).Routes)
 	s.background = append(s.background, s.Catalog.Follow, h.followSourcesFile)
-	for _, add := range []func(context.Context) error{s.addSite, s.addPublishing, s.addIntegrations, s.addAccess} {
+	for _, add := range []func(context.Context) error{s.addSite, s.addPublishing, s.addIntegrations, s.addNotifications, s.addAccess} {
 		if err := add(ctx); err != nil {
 			return nil, err
 		}

@@ -24,6 +24,8 @@ const (
 	// asked for, so that a burst of requests becomes one or two.
 	breather   = 500 * time.Millisecond
 	sweepEvery = time.Hour
+	// longestSync frees a worker; the next sync goes on from what was stored.
+	longestSync = time.Hour
 )
 
 // A Scheduler runs syncs in the background, sharing them with other replicas.
@@ -36,7 +38,7 @@ type Scheduler struct {
 // may hold those of other jobs, which use River's default queue.
 func NewScheduler(syncer *Syncer, workers *river.Workers) (*Scheduler, error) {
 	s := &Scheduler{syncer: syncer}
-	river.AddWorker(workers, river.WorkFunc(s.work))
+	river.AddWorker(workers, &syncWorker{syncer: syncer})
 	var err error
 	s.Jobs, err = syncer.Store.NewJobs(&river.Config{
 		Queues: map[string]river.QueueConfig{
@@ -47,7 +49,8 @@ func NewScheduler(syncer *Syncer, workers *river.Workers) (*Scheduler, error) {
 		Workers:                     workers,
 		FetchCooldown:               10 * time.Millisecond,
 		FetchPollInterval:           5 * time.Second,
-		JobTimeout:                  time.Hour,
+		JobTimeout:                  time.Minute,
+		RescueStuckJobsAfter:        time.Minute,
 		CompletedJobRetentionPeriod: time.Minute,
 		Logger:                      slog.New(zerolog.NewSlogHandler(syncer.Log.Level(zerolog.WarnLevel))),
 	})
@@ -81,9 +84,16 @@ func (s *Scheduler) Run(ctx context.Context) error {
 	}
 }
 
-func (s *Scheduler) work(ctx context.Context, job *river.Job[store.SyncJob]) error {
+type syncWorker struct {
+	river.WorkerDefaults[store.SyncJob]
+	syncer *Syncer
+}
+
+func (*syncWorker) Timeout(*river.Job[store.SyncJob]) time.Duration { return longestSync }
+
+func (w *syncWorker) Work(ctx context.Context, job *river.Job[store.SyncJob]) error {
 	for {
-		again, err := s.syncIfDue(ctx, job.Args.SourceID)
+		again, err := w.syncIfDue(ctx, job.Args.SourceID)
 		if errors.Is(err, store.ErrNoLease) || ctx.Err() != nil {
 			return nil
 		}
@@ -93,13 +103,13 @@ func (s *Scheduler) work(ctx context.Context, job *river.Job[store.SyncJob]) err
 	}
 }
 
-func (s *Scheduler) syncIfDue(ctx context.Context, sourceID int64) (again bool, err error) {
-	lease, err := s.syncer.Store.LeaseIfDue(ctx, sourceID, breather)
+func (w *syncWorker) syncIfDue(ctx context.Context, sourceID int64) (again bool, err error) {
+	lease, err := w.syncer.Store.LeaseIfDue(ctx, sourceID, breather)
 	if err != nil {
 		return false, err
 	}
 	defer lease.Release(ctx)
-	_, again, err = s.syncer.sync(ctx, lease, nil)
+	_, again, err = w.syncer.sync(ctx, lease, nil)
 	return again, err
 }
 

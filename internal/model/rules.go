@@ -11,6 +11,8 @@ type Rules struct {
 	// Feature lists packages whose listings are shown first.
 	Feature  []Ref      `json:"feature,omitempty"`
 	Takedown []Takedown `json:"takedown,omitempty"`
+	// Notify lists the endpoints that are told of events.
+	Notify []Subscription `json:"notify,omitempty"`
 }
 
 // A Takedown names a package, or one release of it, that the host has deleted

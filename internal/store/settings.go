@@ -22,6 +22,9 @@ func (s *Store) ApplySettings(ctx context.Context, sources []model.Source, rules
 		if err := applyTakedowns(ctx, tx, rules.Takedown); err != nil {
 			return false, fmt.Errorf("store the takedowns: %w", err)
 		}
+		if err := applySubscriptions(ctx, tx, rules.Notify); err != nil {
+			return false, fmt.Errorf("store the endpoints to notify: %w", err)
+		}
 		tag, err := tx.Exec(ctx, `UPDATE hub SET rules = $1::text::json WHERE rules::text <> $1`, jsonText(rules))
 		return changedSources || tag.RowsAffected() > 0, err
 	})

@@ -81,7 +81,7 @@ func Parse(path string, data []byte, dir string) (*File, []model.Problem) {
 				model.Problemf(model.CodeInvalidField, path, "join[%d]: list at least two packages", i)))
 		}
 	}
-	return &file, problems
+	return &file, append(problems, checkNotify(file.Notify, yamldoc.Get(root, "notify"), path, dir)...)
 }
 
 // anchor makes a source's local paths absolute.
