@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	homeFolder = "postgres"
 	dataFolder = "data"
 	// initFolder becomes dataFolder once initdb has finished, so that a data
 	// folder is never half made.

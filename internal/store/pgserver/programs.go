@@ -71,7 +71,8 @@ func findPrograms(ctx context.Context, binDir string, major int) (string, error)
 			oldestVersion, have, installCommand())
 	}
 	return "", fmt.Errorf("the data was written by Postgres %d (found: %s) and is left untouched; "+
-		"install Postgres %[1]d, or convert the folder %[3]q with pg_upgrade, or move it away to start empty", major, have, dataFolder)
+		"install Postgres %[1]d and name its programs with --postgres-bin; to leave that version, "+
+		"run hubd backup with it, and then hubd restore into a new --data-dir", major, have)
 }
 
 // candidates lists the folders to try, best first.

@@ -76,11 +76,18 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 	return s, nil
 }
 
+// Exists reports whether a data folder has a database, or may have one that
+// cannot be looked at.
+func Exists(dataDir string) bool {
+	_, err := os.Stat(filepath.Join(dataDir, homeFolder, dataFolder))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
 func open(opts Options) (*Server, error) {
 	if opts.DataDir == "" {
 		return nil, errors.New("no data folder was given")
 	}
-	path, err := filepath.Abs(filepath.Join(opts.DataDir, "postgres"))
+	path, err := filepath.Abs(filepath.Join(opts.DataDir, homeFolder))
 	if err != nil {
 		return nil, err
 	}

@@ -293,7 +293,7 @@ func TestRefusals(t *testing.T) {
 		version := filepath.Join(dir, "postgres", dataFolder, "PG_VERSION")
 		check(t, os.MkdirAll(filepath.Dir(version), 0o700))
 		check(t, os.WriteFile(version, []byte("99\n"), 0o600))
-		refused(t, Options{DataDir: dir}, "install Postgres 99", "pg_upgrade")
+		refused(t, Options{DataDir: dir}, "install Postgres 99", "hubd backup")
 		must(os.Stat(version))(t)
 	})
 	t.Run("wrong program folder", func(t *testing.T) {

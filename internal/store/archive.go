@@ -1,0 +1,123 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// A backup is a zstd stream of MIME parts: a manifest in JSON, and then each
+// table's rows in COPY's text format, which every version of Postgres reads.
+// Both layers can go through a pipe, and both notice a missing end.
+
+// boundary cannot occur in a part, since JSON and COPY escape the carriage
+// return that precedes it.
+const boundary = "hubd-backup-1"
+
+// A Manifest says what a backup holds.
+type Manifest struct {
+	Taken     time.Time     `json:"taken"`
+	Schema    schemaVersion `json:"schema"`
+	Tables    []table       `json:"tables"`
+	Sequences []sequence    `json:"sequences"`
+}
+
+type table struct {
+	Name    string   `json:"name"`
+	Columns []string `json:"columns"`
+}
+
+type sequence struct {
+	Name string `json:"name"`
+	Last int64  `json:"last"`
+}
+
+// writeArchive has rows write the part of each of the manifest's tables.
+func writeArchive(w io.Writer, manifest *Manifest, rows func(table, io.Writer) error) (err error) {
+	// Most of the bytes are compressed already, and only spelled in hex.
+	packed, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, packed.Close()) }()
+	parts := multipart.NewWriter(packed)
+	if err := parts.SetBoundary(boundary); err != nil {
+		return err
+	}
+	part, err := parts.CreateFormField("manifest")
+	if err != nil {
+		return err
+	}
+	if err := json.NewEncoder(part).Encode(manifest); err != nil {
+		return err
+	}
+	for _, t := range manifest.Tables {
+		if part, err = parts.CreateFormField(t.Name); err != nil {
+			return err
+		}
+		if err := rows(t, part); err != nil {
+			return err
+		}
+	}
+	return parts.Close()
+}
+
+// An Archive is a backup that is being read.
+type Archive struct {
+	Manifest
+
+	unpacked *zstd.Decoder
+	parts    *multipart.Reader
+}
+
+// OpenArchive reads the start of a backup.
+func OpenArchive(r io.Reader) (*Archive, error) {
+	const maxWindow, maxManifest = 128 << 20, 1 << 20
+	unpacked, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxWindow))
+	if err != nil {
+		return nil, err
+	}
+	a := &Archive{unpacked: unpacked, parts: multipart.NewReader(unpacked, boundary)}
+	part, err := a.parts.NextRawPart()
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(part, maxManifest)).Decode(&a.Manifest)
+	}
+	if err != nil {
+		a.Close()
+		return nil, fmt.Errorf("this is not a whole file from hubd backup (%w)", err)
+	}
+	return a, nil
+}
+
+// Close frees what reading took.
+func (a *Archive) Close() { a.unpacked.Close() }
+
+// read gives rows the part of each table. Only once it has returned nil is what
+// they held known to be whole and unchanged.
+func (a *Archive) read(rows func(table, io.Reader) error) error {
+	var failure error
+	for _, t := range a.Tables {
+		part, err := a.parts.NextRawPart()
+		if err != nil {
+			return damaged(err)
+		}
+		if failure == nil {
+			failure = rows(t, part)
+		}
+	}
+	// Read on even after a failure: if the checksum is wrong, that is its cause.
+	if _, err := a.parts.NextRawPart(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a missing end
+		return damaged(err)
+	}
+	if _, err := io.Copy(io.Discard, a.unpacked); err != nil {
+		return damaged(err)
+	}
+	return failure
+}
+
+func damaged(cause error) error { return fmt.Errorf("the backup is cut short or damaged (%w)", cause) }
