@@ -39,7 +39,7 @@ func widgetHub(t *testing.T) string {
 		pkg := &model.Package{
 			PackageSummary: model.PackageSummary{Ref: ref, Method: ref.Method, Operator: op.Slug, Latest: "v2.0.0"},
 			Channels:       []model.Channel{{Name: "old", Head: "v1.0.0", Entries: []model.ChannelEntry{{Version: "v1.0.0"}}}},
-			Releases:       []model.ReleaseSummary{{Version: "v2.0.0"}, {Version: "v1.0.0"}, {Version: "v0.1.0", Withdrawn: true}},
+			Releases:       []model.ReleaseSummary{{Version: "v2.0.0"}, {Version: "v1.0.0", Deprecation: unruly}, {Version: "v0.1.0", Withdrawn: true}},
 		}
 		op.Packages = append(op.Packages, &pkg.PackageSummary)
 		answer(ref.PackagePath(), func(*http.Request) any { return pkg })
@@ -102,6 +102,8 @@ func TestCommands(t *testing.T) {
 		{"show HUB widget --method olm -o json", `"catalogImage"`, ""},
 		{"install HUB widget", "--version v2.0.0", "main/helm/widget v2.0.0, with Helm"},
 		{"install HUB widget --channel old -n toys", "--version v1.0.0 \\\n  --namespace toys", "flux, argocd"},
+		{"install HUB widget", "helm upgrade --install", "Other packages of this operator: main/olm/widget v2.0.0"},
+		{"install HUB widget@1.0.0", "helm upgrade --install", "Deprecated: Runs"},
 		{"install HUB widget --tool olm-v0", "kind: Subscription", "main/olm/widget"},
 		{"install HUB main/helm/widget --uninstall", "helm uninstall widget", "custom resources first"},
 		{"install HUB widget --upgrade", "helm upgrade widget", ""},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,10 @@ type offer struct {
 	Ref     model.Ref        `json:"ref"`
 	Version string           `json:"version"`
 	Options []install.Option `json:"options"`
+
+	deprecation string
+	// others names the operator's other packages that fit, which may be ahead of this one.
+	others []string
 }
 
 func installCommand() *cobra.Command {
@@ -87,11 +92,24 @@ func (c *Client) findOffer(ctx context.Context, name string, choice *choice, too
 		}
 		o.Options = slices.DeleteFunc(o.Options, func(option install.Option) bool { return tool != "" && option.Tool != tool })
 		if slices.ContainsFunc(o.Options, func(option install.Option) bool { return option.Unavailable == "" }) {
+			o.addContext(release, releases)
 			return o, nil
 		}
 		reasons = append(reasons, o.whyNot(tool))
 	}
 	return nil, errors.Join(reasons...)
+}
+
+func (o *offer) addContext(own chosenRelease, all []chosenRelease) {
+	o.deprecation = own.pkg.Deprecation
+	if i := slices.IndexFunc(own.pkg.Releases, func(r model.ReleaseSummary) bool { return r.Version == own.version }); i >= 0 {
+		o.deprecation = cmp.Or(own.pkg.Releases[i].Deprecation, o.deprecation)
+	}
+	for _, other := range all {
+		if other != own {
+			o.others = append(o.others, other.pkg.Ref.String()+" "+other.version)
+		}
+	}
 }
 
 func (o *offer) whyNot(tool install.Tool) error {
@@ -111,6 +129,9 @@ func (o *offer) whyNot(tool install.Tool) error {
 // comment is run like any other line.
 func (o *offer) introduce(w io.Writer, available []install.Option, notes []string) {
 	row(w, fmt.Sprintf("%s %s, with %s", o.Ref, o.Version, available[0].Title))
+	if o.deprecation != "" {
+		row(w, "- Deprecated: "+o.deprecation)
+	}
 	for _, note := range notes {
 		row(w, "- "+note)
 	}
@@ -120,6 +141,9 @@ func (o *offer) introduce(w io.Writer, available []install.Option, notes []strin
 	}
 	if len(others) > 0 {
 		row(w, "- Other values of --tool: "+strings.Join(others, ", ")+".")
+	}
+	if len(o.others) > 0 {
+		row(w, "- Other packages of this operator: "+strings.Join(o.others, ", ")+".")
 	}
 	fmt.Fprintln(w)
 }

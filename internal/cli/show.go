@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"example.com/hubd/internal/model"
@@ -125,7 +126,7 @@ func resourcesOf(p model.Permission) string {
 	}
 	slices.Sort(resources)
 	resources = slices.Compact(resources)
-	return fmt.Sprintf("%d resources: %s", len(resources), model.OneLine(strings.Join(resources, ", "), summaryWidth))
+	return english.Plural(len(resources), "resource", "") + ": " + model.OneLine(strings.Join(resources, ", "), summaryWidth)
 }
 
 // section writes a titled table, unless it has neither items nor a remark.

@@ -32,6 +32,9 @@ func (t target) chartOptions() []Option {
 		return unavailable(reason, Helm, Flux, ArgoCD)
 	}
 	notes := apiNotes(&t.Release.Release)
+	if reason := t.Release.WhyUnknown(model.AreaWorkloads); reason != "" {
+		notes = append(notes, "The steps may fail without values of your own: "+reason)
+	}
 	if len(c.SuggestedValues) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(c.SuggestedValues))
 		decoder.UseNumber()

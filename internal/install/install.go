@@ -47,6 +47,10 @@ type Request struct {
 	// HubCatalogImage is the hub's own OLM catalog of the package, with its
 	// files in /configs. It is empty where no cluster could pull it.
 	HubCatalogImage string
+	// NoHubCatalog says why HubCatalogImage is empty, where the cause is the release and not the hub.
+	NoHubCatalog string
+	// PrivateHub is true if a pull from the hub needs a read token.
+	PrivateHub bool
 }
 
 // An Option is how to install a release with one tool.

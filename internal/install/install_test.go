@@ -33,6 +33,14 @@ func TestEachToolIsOfferedOnlyWhereItCanWork(t *testing.T) {
 			"removed API", func(r *Request) { r.Release.APIs[0].APIVersion = "apiextensions.k8s.io/v1beta1" },
 			map[Tool]string{OLMv1: "1.22", Kubectl: "1.22", Flux: "1.22", ArgoCD: "1.22"},
 		},
+		{
+			"its own issuer", func(r *Request) { r.Release.CRDs[0].Group, r.Release.CRDs[0].Kind = "cert-manager.io", "Certificate" },
+			map[Tool]string{Kubectl: "certificates", Flux: "certificates", ArgoCD: "certificates"},
+		},
+		{
+			"left out of the hub's catalog", func(r *Request) { r.Source.CatalogImage, r.NoHubCatalog = "", "OLM refuses its version." },
+			map[Tool]string{OLMv0: "its version", OLMv1: "its version"},
+		},
 		{"not read yet", func(r *Request) { r.Release.OLM = &model.OLMBundle{} }, map[Tool]string{Kubectl: "not read", Flux: "not read", ArgoCD: "not read"}},
 		{"no hub address", func(r *Request) { r.HubURL = "" }, map[Tool]string{Kubectl: "--base-url", Flux: "--base-url", ArgoCD: "--base-url"}},
 	} {
@@ -109,6 +117,21 @@ func TestSteps(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestNotesWarnOfWhatTheStepsLack(t *testing.T) {
+	unrendered := chartRequest("https://charts.example.com")
+	unrendered.Release.MarkUnknown("clusterName is required")
+	private, _ := bundleRequest(t)
+	private.Source.CatalogImage, private.HubCatalogImage, private.PrivateHub = "", "hub.example.com/catalog", true
+	for tool, test := range map[Tool]struct {
+		request Request
+		want    string
+	}{Helm: {unrendered, "clusterName is required"}, OLMv0: {private, "pull secret"}, OLMv1: {private, "pull secret"}} {
+		if notes := strings.Join(optionFor(t, test.request, tool).Notes, " "); !strings.Contains(notes, test.want) {
+			t.Errorf("%s: %s", tool, notes)
+		}
 	}
 }
 

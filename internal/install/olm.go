@@ -18,7 +18,7 @@ const (
 
 const (
 	noInstallMode = "The bundle supports no install mode."
-	noCatalog     = "OLM installs from a catalog image. The publisher names none, and this hub cannot serve one to clusters: that needs a running hub with an https --base-url."
+	noCatalog     = "OLM installs from a catalog image. The publisher names none, and this hub cannot serve one to clusters: that needs a running hub with an https --base-url that has no path."
 	noChannel     = "The release is in no channel, so no catalog offers it."
 )
 
@@ -103,11 +103,18 @@ func (b bundle) scopeNotes() []string {
 func (b bundle) catalogObstacle() string {
 	switch {
 	case b.catalog == "":
-		return noCatalog
+		return cmp.Or(b.NoHubCatalog, noCatalog)
 	case b.channel == "" && b.Release.Bundle != "":
 		return noChannel
 	}
 	return ""
+}
+
+func (b bundle) pullNotes() []string {
+	if b.hubCatalog && b.PrivateHub {
+		return []string{"This hub is private, so the cluster needs a pull secret for it, with a read token as the password."}
+	}
+	return nil
 }
 
 func (b bundle) catalogMayMove() bool { return !strings.Contains(b.catalog, "@") }

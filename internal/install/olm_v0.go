@@ -7,8 +7,8 @@ import (
 
 const (
 	olmV0API = "operators.coreos.com/v1alpha1"
-	// Before this version, extractContent demands a cache in the image as well.
-	extractContentSince = "v0.33.0"
+	// Before this version, extractContent cannot be relied on for an image that has no cache.
+	extractContentSince = "v0.35.0"
 )
 
 func (b bundle) withOLMv0() Option {
@@ -23,6 +23,7 @@ func (b bundle) withOLMv0() Option {
 		}
 		return b.runBundle(notes)
 	}
+	notes = append(notes, b.pullNotes()...)
 	if b.hubCatalog {
 		notes = append(notes, "The catalog is this hub's, and needs OLM "+extractContentSince+" or later. For an earlier OLM, build an image of it with "+
 			"`opm render` and `opm generate dockerfile`, name that image, and leave out grpcPodConfig.")

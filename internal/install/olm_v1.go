@@ -16,7 +16,7 @@ func (b bundle) withOLMv1() Option {
 		return Option{Tool: OLMv1, Unavailable: reason}
 	}
 	installer, catalog := b.name+"-installer", objectName(b.Ref.Source+"-"+b.name)
-	notes := slices.Concat(b.scopeNotes(), apiNotes(release), []string{
+	notes := slices.Concat(b.scopeNotes(), apiNotes(release), b.pullNotes(), []string{
 		"Before v1.11.0, OLM installs as the service account " + installer + ". Grant it the right to manage the bundle's objects, and all the rights that the operator gets.",
 	})
 	if len(release.Webhooks) > 0 {

@@ -31,6 +31,8 @@ func RenderObstacle(release *model.Release) string {
 		return noInstallMode
 	case olm.OwnsAPIServices:
 		return "The operator serves an aggregated API, which only OLM v0 sets up."
+	case len(release.Webhooks) > 0 && isOwnKind(release, model.API{APIVersion: certManagerAPI, Kind: "Certificate"}):
+		return "Its webhooks would need certificates from the very controller that they serve. Only OLM makes those beforehand."
 	}
 	for _, crd := range release.CRDs {
 		if crd.File == "" && !crd.SelfRegistered {

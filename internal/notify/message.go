@@ -44,12 +44,12 @@ func (n *Notifier) compose(ctx context.Context, e model.Event) (Message, error) 
 	}
 	view := n.Catalog.View()
 	if p, err := view.Package(e.Ref); err == nil {
-		m.Data.Operator, m.Data.URL = p.Operator, n.link("/operators/"+p.Operator)
+		m.Data.Operator, m.Data.URL = p.Operator, n.link(p.ReleasePage(e.Version))
 		if e.Type != model.EventWithdrawn {
 			m.Data.Verdict = n.verdict(ctx, e)
 		}
 	} else if _, err := view.Source(e.Source); err == nil {
-		m.Data.URL = n.link("/sources/" + e.Source)
+		m.Data.URL = n.link(model.SourcePage(e.Source))
 	}
 	return m, nil
 }

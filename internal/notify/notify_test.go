@@ -158,7 +158,7 @@ func TestEachChangeIsToldOnce(t *testing.T) {
 	settle(t, database)
 
 	got := all.want(t, "release.published charts widget 2.0.0", "release.republished charts widget 0.9.0", "release.withdrawn charts widget 0.9.0", "source.failing charts")
-	if d := got[0].Data; d.Verdict != compare.Breaking || d.URL != baseURL+"/operators/widget" || d.Ref.String() != "charts/helm/widget" {
+	if d := got[0].Data; d.Verdict != compare.Breaking || d.URL != baseURL+"/operators/widget/charts/helm/widget/2.0.0" || d.Ref.String() != "charts/helm/widget" {
 		t.Errorf("the new release is told as %+v", d)
 	}
 	if d := failures.want(t, "source.failing charts")[0].Data; !strings.Contains(d.Message, "404") || d.URL != baseURL+"/sources/charts" {
