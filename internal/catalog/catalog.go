@@ -28,6 +28,8 @@ type Options struct {
 	// Private is true if every reader has signed in, so that sources with
 	// credentials may be shown.
 	Private bool
+	// BaseURL is the hub's configured address, which says whether clusters can pull from it.
+	BaseURL string
 	Log     zerolog.Logger
 }
 

@@ -99,7 +99,7 @@ func (s *Service) Routes(r chi.Router) {
 }
 
 func (s *Service) catalogOptions() catalog.Options {
-	return catalog.Options{Private: s.config.Access.Private(), Log: s.hub.config.Log}
+	return catalog.Options{Private: s.config.Access.Private(), BaseURL: s.config.BaseURL, Log: s.hub.config.Log}
 }
 
 func (h *Hub) ready(ctx context.Context) error {

@@ -70,7 +70,7 @@ func Explain(r *http.Request, err error) (status int, detail string) {
 
 // Problem answers with RFC 9457 problem details.
 func Problem(w http.ResponseWriter, status int, detail string) {
-	if status == http.StatusUnauthorized {
+	if status == http.StatusUnauthorized && w.Header().Get("WWW-Authenticate") == "" {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	NoStore(w)
