@@ -3,49 +3,17 @@ package helmrepo_test
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/ProtonMail/go-crypto/openpgp"
-	"github.com/ProtonMail/go-crypto/openpgp/armor"
-	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source/chart/charttest"
 	"example.com/hubd/internal/source/ocitest"
 )
-
-func newPGPKey(t *testing.T, algorithm packet.PublicKeyAlgorithm) (key *openpgp.Entity, public string) {
-	t.Helper()
-	key, err := openpgp.NewEntity("Widget team", "", "widgets@example.com", &packet.Config{Algorithm: algorithm})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var text strings.Builder
-	armored, err := armor.Encode(&text, openpgp.PublicKeyType, nil)
-	if err := errors.Join(err, key.Serialize(armored), armored.Close()); err != nil {
-		t.Fatal(err)
-	}
-	return key, text.String()
-}
-
-func provenance(t *testing.T, key *openpgp.Entity, c charttest.Chart) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	signed, err := clearsign.Encode(&file, key.PrivateKey, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = fmt.Fprintf(signed, "name: %s\n\n...\nfiles:\n  chart.tgz: %s\n", c.Name, model.DigestOf(c.Archive(t)))
-	if err := errors.Join(err, signed.Close()); err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
-}
 
 func wantSignature(t *testing.T, r *model.Release, want string) {
 	t.Helper()
@@ -64,8 +32,8 @@ func wantSignature(t *testing.T, r *model.Release, want string) {
 }
 
 func TestProvenance(t *testing.T) {
-	key, public := newPGPKey(t, packet.PubKeyAlgoEdDSA)
-	_, stranger := newPGPKey(t, packet.PubKeyAlgoEdDSA)
+	key := charttest.NewKey(t, packet.PubKeyAlgoEdDSA)
+	public, stranger := key.Public, charttest.NewKey(t, packet.PubKeyAlgoEdDSA).Public
 	keys := charttest.Serve(t)
 	keys.SetFile("key.asc", []byte(stranger+"\n"+public))
 	t.Setenv("KEY", public)
@@ -83,15 +51,15 @@ func TestProvenance(t *testing.T) {
 	}{
 		"unsigned":           {widget1, nil, "", "none", ""},
 		"a catch-all page":   {widget1, []byte("<html>"), "", "none", ""},
-		"no key":             {widget1, provenance(t, key, widget1), "", "provenance present", ""},
-		"the chart's key":    {declared, provenance(t, key, declared), "", "provenance verified", ""},
-		"the source's key":   {widget1, provenance(t, key, widget1), public, "provenance verified", ""},
-		"a key by reference": {widget1, provenance(t, key, widget1), "env:KEY", "provenance verified", ""},
-		"the source's wins":  {declared, provenance(t, key, declared), stranger, "provenance present", failed},
-		"another archive":    {widget1, provenance(t, key, widget2), public, "provenance present", failed},
-		"altered":            {widget1, bytes.Replace(provenance(t, key, widget1), []byte("widget"), []byte("gadget"), 1), public, "provenance present", failed},
-		"wrong fingerprint":  {wrongPrint, provenance(t, key, wrongPrint), "", "provenance present", failed},
-		"a lost key":         {lostKey, provenance(t, key, lostKey), "", "provenance present", failed},
+		"no key":             {widget1, widget1.Provenance(t, key), "", "provenance present", ""},
+		"the chart's key":    {declared, declared.Provenance(t, key), "", "provenance verified", ""},
+		"the source's key":   {widget1, widget1.Provenance(t, key), public, "provenance verified", ""},
+		"a key by reference": {widget1, widget1.Provenance(t, key), "env:KEY", "provenance verified", ""},
+		"the source's wins":  {declared, declared.Provenance(t, key), stranger, "provenance present", failed},
+		"another archive":    {widget1, widget2.Provenance(t, key), public, "provenance present", failed},
+		"altered":            {widget1, bytes.Replace(widget1.Provenance(t, key), []byte("widget"), []byte("gadget"), 1), public, "provenance present", failed},
+		"wrong fingerprint":  {wrongPrint, wrongPrint.Provenance(t, key), "", "provenance present", failed},
+		"a lost key":         {lostKey, lostKey.Provenance(t, key), "", "provenance present", failed},
 		"not signed yet":     {declared, nil, "", "none", "unsigned warning transient"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -106,10 +74,10 @@ func TestProvenance(t *testing.T) {
 }
 
 func TestOlderVersionsOfASignedChartAreSearched(t *testing.T) {
-	key, _ := newPGPKey(t, packet.PubKeyAlgoEdDSA)
+	key := charttest.NewKey(t, packet.PubKeyAlgoEdDSA)
 	repo := charttest.Serve(t, widget1, widget2)
-	repo.SetFile("widget-1.0.0.tgz.prov", provenance(t, key, widget1))
-	repo.SetFile("widget-2.0.0.tgz.prov", provenance(t, key, widget2))
+	repo.SetFile("widget-1.0.0.tgz.prov", widget1.Provenance(t, key))
+	repo.SetFile("widget-2.0.0.tgz.prov", widget2.Provenance(t, key))
 	got := readAll(t, model.Source{URL: repo.URL})
 	wantReleases(t, got, "widget 1.0.0", "widget 2.0.0")
 	wantSignature(t, got.Releases[0], "provenance present")
