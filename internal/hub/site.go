@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Service) addSite(context.Context) error {
-	pages, err := site.New(s.Catalog, site.Options{BaseURL: s.config.BaseURL, OpenAPI: hubd.OpenAPI, Log: s.hub.config.Log})
+	pages, err := site.New(s.Catalog, site.Options{BaseURL: s.config.BaseURL, OpenAPI: hubd.OpenAPI})
 	if err != nil {
 		return err
 	}

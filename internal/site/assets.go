@@ -12,6 +12,7 @@ import (
 
 	"example.com/hubd/internal/format/icon"
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/reply"
 	"example.com/hubd/web"
 )
 
@@ -54,7 +55,7 @@ func (s *Site) serveAsset(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-	reply(w, http.StatusOK, mime.TypeByExtension(path.Ext(r.URL.Path)), data)
+	reply.Bytes(w, http.StatusOK, mime.TypeByExtension(path.Ext(r.URL.Path)), data)
 }
 
 func iconPath(d model.Digest) string { return "/icons/" + d.Hex() }
@@ -84,5 +85,5 @@ func (s *Site) serveIcon(w http.ResponseWriter, r *http.Request) {
 	// Not public, since the hub may be one that readers sign in to.
 	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox")
-	reply(w, http.StatusOK, mediaType, data)
+	reply.Bytes(w, http.StatusOK, mediaType, data)
 }

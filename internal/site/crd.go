@@ -86,8 +86,13 @@ type crdView struct {
 	Examples []string
 }
 
-func crdFile(crd *model.CRD) model.File {
-	return model.File{Digest: crd.File, Path: model.FilePath(crd.File, segment(crd.Name)+".yaml")}
+// CRDFile returns where the API serves the file that holds one of a release's CRDs.
+func CRDFile(release *model.Release, crd *model.CRD) model.File {
+	name := segment(crd.Name)
+	if slices.ContainsFunc(release.CRDs, func(other model.CRD) bool { return other.File == crd.File && other.Name != crd.Name }) {
+		name = "crds"
+	}
+	return model.File{Digest: crd.File, Path: model.FilePath(crd.File, name+".yaml")}
 }
 
 func (v releaseView) readCRD(crd *model.CRD, file []byte) *crdReference {
@@ -111,14 +116,8 @@ func (c *crdReference) apiVersions() []model.CRDVersion {
 	return versions
 }
 
-// schemaOf also reads a v1beta1 CRD, whose versions may share one.
 func (c *crdReference) schemaOf(apiVersion string) *schema {
-	node := yamldoc.Get(c.node, "spec", "validation", "openAPIV3Schema")
-	for _, version := range yamldoc.Items(yamldoc.Get(c.node, "spec", "versions")) {
-		if yamldoc.Text(version, "name") == apiVersion {
-			node = cmp.Or(yamldoc.Get(version, "schema", "openAPIV3Schema"), node)
-		}
-	}
+	node := manifest.SchemaOf(c.node, apiVersion)
 	return readSchema(node, node)
 }
 
@@ -139,7 +138,7 @@ const partSeparator = "~"
 func (c *crdReference) partPage(version model.CRDVersion, s *schema, part int, examples []string) *page {
 	sibling := links{root: "./", static: c.static}
 	data := crdView{
-		crdReference: c, APIVersion: version, Description: unwrap(s.parts[part].description), Download: crdFile(c.CRD).Path, Examples: examples,
+		crdReference: c, APIVersion: version, Description: unwrap(s.parts[part].description), Download: CRDFile(&c.Release.Release, c.CRD).Path, Examples: examples,
 		Fields: s.html(part, func(part int) string {
 			path := c.partPath(version.Name, part)
 			return sibling.page(path[strings.LastIndexByte(path, '/'):])

@@ -7,6 +7,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/reply"
 	"example.com/hubd/internal/search"
 )
 
@@ -25,11 +26,11 @@ type errorView struct {
 	Suggestions      []*model.Operator
 }
 
-func errorPage(status int, err error, suggestions []*model.Operator) *page {
+func errorPage(status int, message string, suggestions []*model.Operator) *page {
 	heading := http.StatusText(status)
 	return &page{
 		template: "error", Title: heading, status: status,
-		Data: errorView{Heading: heading, Message: sentence(err.Error()), Suggestions: suggestions},
+		Data: errorView{Heading: heading, Message: sentence(message), Suggestions: suggestions},
 	}
 }
 
@@ -38,19 +39,12 @@ func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
 		http.Redirect(w, r, s.basePath+moved.path, moved.status)
 		return
 	}
-	var p *page
-	switch {
-	case r.Context().Err() != nil:
-		p = errorPage(http.StatusServiceUnavailable, err, nil)
-	case errors.Is(err, model.ErrNotFound):
-		p = errorPage(http.StatusNotFound, err, s.suggest(chi.URLParam(r, "slug")))
-	case errors.Is(err, model.ErrInvalid):
-		p = errorPage(http.StatusBadRequest, err, nil)
-	default:
-		s.options.Log.Error().Err(err).Str("path", r.URL.Path).Msg("could not serve a page")
-		p = errorPage(http.StatusInternalServerError, errors.New("the hub could not build this page; its log has the cause"), nil)
+	status, message := reply.Explain(r, err)
+	var suggestions []*model.Operator
+	if status == http.StatusNotFound {
+		suggestions = s.suggest(chi.URLParam(r, "slug"))
 	}
-	if err := s.send(w, r, p); err != nil {
+	if err := s.send(w, r, errorPage(status, message, suggestions)); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	}
 }

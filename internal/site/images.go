@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/reply"
 )
 
 // plainImage matches a reference that is one harmless word to a shell.
@@ -77,5 +78,5 @@ func (s *Site) serveImageList(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	reply(w, http.StatusOK, "text/plain; charset=utf-8", []byte(v.imageList()))
+	reply.Bytes(w, http.StatusOK, "text/plain; charset=utf-8", []byte(v.imageList()))
 }

@@ -11,22 +11,6 @@ import (
 // Paths within the site start with a slash, and are the same for the live site
 // and an export. Only links turns them into addresses.
 
-func operatorPath(slug string) string { return "/operators/" + slug }
-
-func packagePath(p *model.PackageSummary) string {
-	return operatorPath(p.Operator) + "/" + p.Ref.String()
-}
-
-func releasePath(p *model.PackageSummary, version string) string {
-	return packagePath(p) + "/" + version
-}
-
-func comparePath(p *model.PackageSummary, from, to string) string {
-	return packagePath(p) + "/compare/" + from + "/" + to
-}
-
-func sourcePath(name string) string { return "/sources/" + name }
-
 // segment returns a publisher's text as one safe part of a path.
 func segment(text string) string {
 	if model.ValidName(text) {
@@ -44,9 +28,8 @@ type links struct {
 	root   string // the address of the site's top, with its slash
 	assets assets
 	static bool
-	// iconPath is set in an export, where a file's type is told by its name.
-	// It returns "" for an icon that cannot be shown.
-	iconPath func(model.Digest) string
+	// icons holds their paths in an export, where a file's name tells its type.
+	icons map[model.Digest]string
 }
 
 func (l links) from(root string) links {
@@ -59,7 +42,7 @@ func (l links) funcs() template.FuncMap {
 		"page": l.page, "file": l.file, "icon": l.icon, "api": l.api,
 		"asset":        func(name string) string { return l.file(l.assets.paths[name]) },
 		"static":       func() bool { return l.static },
-		"operatorPath": operatorPath, "packagePath": packagePath, "releasePath": releasePath, "sourcePath": sourcePath,
+		"operatorPath": model.OperatorPage, "sourcePath": model.SourcePage,
 	}
 }
 
@@ -86,7 +69,7 @@ func (l links) icon(d model.Digest) string {
 	if !l.static {
 		return l.file(iconPath(d))
 	}
-	if path := l.iconPath(d); path != "" {
+	if path := l.icons[d]; path != "" {
 		return l.file(path)
 	}
 	return ""

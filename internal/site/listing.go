@@ -24,9 +24,10 @@ type listing struct {
 	Source   *catalog.Source
 	Methods  []methodTab
 
-	catalog *catalog.Catalog
-	hubURL  string
-	static  bool
+	catalog  *catalog.Catalog
+	hubURL   string
+	static   bool
+	channels map[string][]*model.Channel // by version
 	// Releases tend to share these, and an export renders them all.
 	readmes     map[model.File]template.HTML // by base and digest
 	exampleSets map[model.Digest][]example
@@ -54,6 +55,7 @@ func (s *Site) newListing(ctx context.Context, operator *model.Operator, ref mod
 	if l.Source, err = s.catalog.View().Source(ref.Source); err != nil {
 		return nil, err
 	}
+	l.channels = channelsByVersion(l.Package)
 	for _, p := range operator.Packages {
 		l.Methods = append(l.Methods, methodTab{
 			PackageSummary: p, Current: p.Ref == ref, Lag: lag(p, operator.Packages),
@@ -88,21 +90,21 @@ func lag(p *model.PackageSummary, all []*model.PackageSummary) string {
 // findListing returns what the request's path names, or a redirect if that has a new name.
 func (s *Site) findListing(r *http.Request) (*listing, error) {
 	view, slug := s.catalog.View(), chi.URLParam(r, "slug")
-	asked, now := operatorPath(slug), ""
+	asked, now := model.OperatorPage(slug), ""
 	ref := model.Ref{Source: chi.URLParam(r, "source"), Method: model.Method(chi.URLParam(r, "method")), Name: chi.URLParam(r, "name")}
 	if ref.Name != "" {
 		p, err := view.Package(ref)
 		if err != nil {
 			return nil, err
 		}
-		asked, now, slug = asked+"/"+ref.String(), packagePath(p), p.Operator
+		asked, now, slug = asked+"/"+ref.String(), p.Page(), p.Operator
 	}
 	operator, err := view.Operator(slug)
 	if err != nil {
 		return nil, err
 	}
 	if ref.Name == "" {
-		ref, now = operator.Packages[0].Ref, operatorPath(operator.Slug)
+		ref, now = operator.Packages[0].Ref, model.OperatorPage(operator.Slug)
 	}
 	if asked != now {
 		// Not permanent: a join can be undone, and browsers never forget a 301.
@@ -119,7 +121,7 @@ func (l *listing) latest() string {
 	return l.Package.Latest
 }
 
-func (l *listing) path(below string) string { return packagePath(&l.Package.PackageSummary) + below }
+func (l *listing) path(below string) string { return l.Package.Page() + below }
 
 func (l *listing) page(template, title, path string, data any) *page {
 	return &page{template: template, Title: title, Path: path, Data: data, Description: l.Operator.Summary, Icon: l.Operator.Icon}
@@ -135,25 +137,24 @@ func (l *listing) channel(name string) (*model.Channel, error) {
 	return nil, model.Errorf(model.ErrNotFound, "%s has no channel named %q", l.Package.Ref, name)
 }
 
-// channelsOf returns the channels that hold a version, the default one first.
-func (l *listing) channelsOf(version string) []*model.Channel {
-	var holders []*model.Channel
-	for i, c := range l.Package.Channels {
-		if !slices.ContainsFunc(c.Entries, func(e model.ChannelEntry) bool { return e.Version == version }) {
-			continue
+// channelsByVersion returns the channels that hold each version, the default one first.
+func channelsByVersion(p *model.Package) map[string][]*model.Channel {
+	holders := map[string][]*model.Channel{}
+	for i, c := range p.Channels {
+		for _, entry := range c.Entries {
+			at := len(holders[entry.Version])
+			if c.Name == p.DefaultChannel {
+				at = 0
+			}
+			holders[entry.Version] = slices.Insert(holders[entry.Version], at, &p.Channels[i])
 		}
-		at := len(holders)
-		if c.Name == l.Package.DefaultChannel {
-			at = 0
-		}
-		holders = slices.Insert(holders, at, &l.Package.Channels[i])
 	}
 	return holders
 }
 
 // overviewPath leads to a version's install steps for a channel, which may be nil.
 func (l *listing) overviewPath(version string, channel *model.Channel) string {
-	if slices.Index(l.channelsOf(version), channel) > 0 {
+	if slices.Index(l.channels[version], channel) > 0 {
 		return l.path("/" + version + "/channels/" + segment(channel.Name))
 	}
 	return l.path("/" + version)

@@ -23,9 +23,11 @@ type overview struct {
 	// First is the tool that is shown until another is chosen.
 	First                       install.Tool
 	Namespace, DefaultNamespace string
-	Readme, Changelog           template.HTML
-	Date                        time.Time
-	Risks                       []risk
+	// Placeholder stands in the steps for an address that the site does not know.
+	Placeholder       string
+	Readme, Changelog template.HTML
+	Date              time.Time
+	Risks             []risk
 	// Previous leads to the comparison with the release before.
 	Previous choice
 	Upgrade  *upgrade
@@ -44,6 +46,9 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 	if len(o.Options) > 0 {
 		o.First = o.Options[max(slices.IndexFunc(o.Options, func(o install.Option) bool { return o.Unavailable == "" }), 0)].Tool
 	}
+	if v.static && v.hubURL == "" {
+		o.Placeholder = unknownAddress
+	}
 	if o.Readme, err = v.readme(ctx, release); err != nil {
 		return nil, err
 	}
@@ -53,12 +58,12 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 	if i, history := v.index(), v.Package.Releases; i >= 0 {
 		if o.Date = history[i].Date; i+1 < len(history) {
 			before := history[i+1].Version
-			o.Previous = choice{Label: before, Path: comparePath(&v.Package.PackageSummary, before, release.Version)}
+			o.Previous = choice{Label: before, Path: v.Package.ComparePage(before, release.Version)}
 		}
 	}
 	p := v.page("overview", v.Operator.DisplayName+" "+release.Version, v.overviewPath(release.Version, nil), o)
 	if release.Version == v.latest() && v.Methods[0].Current {
-		p.Title, p.Path = v.Operator.DisplayName, operatorPath(v.Operator.Slug)
+		p.Title, p.Path = v.Operator.DisplayName, model.OperatorPage(v.Operator.Slug)
 	}
 	return p, nil
 }
@@ -69,11 +74,14 @@ func (v releaseView) installOptions(ctx context.Context, namespace string) ([]in
 		channel = v.Channel.Name
 	}
 	if v.static { // whatever else a live hub can serve to a cluster, an export has only files
-		return install.Options(install.Request{
-			Ref: v.Package.Ref, Source: v.Source.SourceInfo, Package: v.Package, Release: v.Release, Channel: channel, HubURL: v.hubURL,
-		}), nil
+		return v.staticOptions(v.Release, channel, cmp.Or(v.hubURL, unknownAddress)), nil
 	}
 	return v.catalog.Install(ctx, v.Package.Ref, v.Release.Version, catalog.InstallChoice{Channel: channel, Namespace: namespace, HubURL: v.hubURL})
+}
+
+// NeedsAddress reports whether an option's steps hold the placeholder.
+func (o overview) NeedsAddress(option install.Option) bool {
+	return o.Placeholder != "" && slices.ContainsFunc(option.Steps, func(s install.Step) bool { return strings.Contains(s.Command, o.Placeholder) })
 }
 
 // An upgrade is the way from a version to the head of a channel.

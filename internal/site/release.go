@@ -34,7 +34,7 @@ type releaseView struct {
 }
 
 func (l *listing) view(release *model.ReleaseDetail, channel *model.Channel, tab string) releaseView {
-	if holders := l.channelsOf(release.Version); channel == nil && len(holders) > 0 {
+	if holders := l.channels[release.Version]; channel == nil && len(holders) > 0 {
 		channel = holders[0]
 	}
 	return releaseView{listing: l, Release: release, Channel: channel, tab: tab}
@@ -82,6 +82,15 @@ func (v releaseView) tabPage(ctx context.Context, namespace string) (*page, erro
 		return v.valuesPage(ctx)
 	}
 	return nil, errNoPage
+}
+
+// detailTabs lists the tabs that are about this release alone, but for the overview.
+func (v releaseView) detailTabs() []string {
+	tabs := []string{tabCRDs, tabPermissions, tabImages}
+	if v.Release.Helm != nil {
+		tabs = append(tabs, tabValues)
+	}
+	return tabs
 }
 
 // tabPath leads to a tab of a version of the same package.

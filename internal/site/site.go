@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/go-chi/chi/v5"
-	"github.com/rs/zerolog"
 
 	"example.com/hubd/internal/catalog"
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/reply"
 )
 
 // policy lets a page load nothing but the hub's own files, and none inline.
@@ -25,7 +25,6 @@ type Options struct {
 	BaseURL string
 	// OpenAPI is the description that the API reference shows.
 	OpenAPI []byte
-	Log     zerolog.Logger
 }
 
 // A Site serves the pages. It expects paths without the base URL's own.
@@ -117,25 +116,11 @@ func (s *Site) send(w http.ResponseWriter, r *http.Request, p *page) error {
 		return err
 	}
 	if p.volatile {
-		w.Header().Set("Cache-Control", "no-store")
+		reply.NoStore(w)
 	}
 	w.Header().Set("Content-Security-Policy", policy+"; frame-ancestors 'none'")
-	reply(w, cmp.Or(p.status, http.StatusOK), "text/html; charset=utf-8", body)
+	reply.Bytes(w, cmp.Or(p.status, http.StatusOK), "text/html; charset=utf-8", body)
 	return nil
 }
 
-func reply(w http.ResponseWriter, status int, mediaType string, body []byte) {
-	w.Header().Set("Content-Type", mediaType)
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // a reader who has left needs no answer
-}
-
-func (s *Site) baseURL(r *http.Request) string {
-	switch {
-	case s.options.BaseURL != "":
-		return s.options.BaseURL
-	case r.TLS != nil:
-		return "https://" + r.Host
-	}
-	return "http://" + r.Host
-}
+func (s *Site) baseURL(r *http.Request) string { return reply.BaseURL(r, s.options.BaseURL) }

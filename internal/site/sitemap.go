@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"example.com/hubd/internal/catalog"
+	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/reply"
 )
 
 // maxSitemap is the protocol's limit.
@@ -18,7 +20,7 @@ func sitemap(view *catalog.View, absolute links) ([]byte, error) {
 	}
 	entries := []entry{{Location: absolute.page("/")}, {Location: absolute.page("/sources")}}
 	for _, operator := range view.Operators() {
-		entries = append(entries, entry{absolute.page(operatorPath(operator.Slug)), operator.Updated.UTC().Format(time.DateOnly)})
+		entries = append(entries, entry{absolute.page(model.OperatorPage(operator.Slug)), operator.Updated.UTC().Format(time.DateOnly)})
 	}
 	set, err := xml.Marshal(struct {
 		XMLName xml.Name `xml:"http://www.sitemaps.org/schemas/sitemap/0.9 urlset"`
@@ -33,7 +35,7 @@ func (s *Site) serveSitemap(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	reply(w, http.StatusOK, "application/xml", data)
+	reply.Bytes(w, http.StatusOK, "application/xml", data)
 }
 
 // robots keeps crawlers from pages that are without number, or costly.
@@ -42,5 +44,5 @@ func (s *Site) robots(baseURL string) []byte {
 }
 
 func (s *Site) serveRobots(w http.ResponseWriter, r *http.Request) {
-	reply(w, http.StatusOK, "text/plain; charset=utf-8", s.robots(s.baseURL(r)))
+	reply.Bytes(w, http.StatusOK, "text/plain; charset=utf-8", s.robots(s.baseURL(r)))
 }

@@ -28,14 +28,14 @@ func sourcesPage(view *catalog.View) *page {
 }
 
 func (s *Site) serveSource(r *http.Request) (*page, error) {
-	name := chi.URLParam(r, "source")
-	if source, err := s.catalog.View().Source(name); err == nil && source.Name != name {
-		return nil, redirect{sourcePath(source.Name), http.StatusFound}
+	view, name := s.catalog.View(), chi.URLParam(r, "source")
+	if source, err := view.Source(name); err == nil && source.Name != name {
+		return nil, redirect{model.SourcePage(source.Name), http.StatusFound}
 	}
-	return s.sourcePage(r.Context(), name)
+	return s.sourcePage(r.Context(), view, name)
 }
 
-func (s *Site) sourcePage(ctx context.Context, name string) (*page, error) {
+func (s *Site) sourcePage(ctx context.Context, view *catalog.View, name string) (*page, error) {
 	status, err := s.catalog.SourceStatus(ctx, name)
 	if err != nil {
 		return nil, err
@@ -50,10 +50,10 @@ func (s *Site) sourcePage(ctx context.Context, name string) (*page, error) {
 		}
 	}
 	v.Shown, v.Warnings = slices.Concat(v.Shown, warnings)[:min(len(status.Problems), maxRows)], len(warnings)
-	for _, p := range s.catalog.View().Packages() {
+	for _, p := range view.Packages() {
 		if p.Source == name && len(v.Listed) < maxRows {
 			v.Listed = append(v.Listed, p)
 		}
 	}
-	return &page{template: "source", Title: "Source " + name, Path: sourcePath(name), Data: v, volatile: true}, nil
+	return &page{template: "source", Title: "Source " + name, Path: model.SourcePage(name), Data: v, volatile: true}, nil
 }

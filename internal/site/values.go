@@ -20,11 +20,13 @@ type valuesView struct {
 	SchemaProblem      string
 }
 
-func valuesFile(chart *model.HelmChart) model.File {
+// ValuesFile returns where the API serves a chart's default values.
+func ValuesFile(chart *model.HelmChart) model.File {
 	return model.File{Digest: chart.Values, Path: model.FilePath(chart.Values, "values.yaml")}
 }
 
-func schemaFile(chart *model.HelmChart) model.File {
+// SchemaFile returns where the API serves the schema of a chart's values.
+func SchemaFile(chart *model.HelmChart) model.File {
 	return model.File{Digest: chart.Schema, Path: model.FilePath(chart.Schema, "values.schema.json")}
 }
 
@@ -35,14 +37,14 @@ func (v releaseView) valuesPage(ctx context.Context) (*page, error) {
 		return nil, err
 	}
 	data := valuesView{
-		releaseView: v, Values: string(values[:min(len(values), maxValues)]), Cut: len(values) > maxValues, ValuesPath: valuesFile(chart).Path,
+		releaseView: v, Values: string(values[:min(len(values), maxValues)]), Cut: len(values) > maxValues, ValuesPath: ValuesFile(chart).Path,
 	}
 	schema, err := v.file(ctx, chart.Schema)
 	if err != nil {
 		return nil, err
 	}
 	if schema != nil {
-		data.SchemaPath = schemaFile(chart).Path
+		data.SchemaPath = SchemaFile(chart).Path
 		if node, err := yamldoc.ParseOne(schema); err != nil {
 			data.SchemaProblem = err.Error()
 		} else {

@@ -31,7 +31,7 @@ type versionsView struct {
 type versionRow struct {
 	model.ReleaseSummary
 	Path     string
-	Channels []string
+	Channels []*model.Channel
 	Verdict  compare.Verdict
 	// ComparePath is empty for the first release.
 	ComparePath string
@@ -65,17 +65,11 @@ func (s *Site) serveVersions(r *http.Request) (*page, error) {
 }
 
 func (v releaseView) versionsPage(verdicts map[string]compare.Verdict, from string) *page {
-	channels := map[string][]string{}
-	for _, c := range v.Package.Channels {
-		for _, entry := range c.Entries {
-			channels[entry.Version] = append(channels[entry.Version], c.Name)
-		}
-	}
 	data, history := versionsView{releaseView: v, From: from}, v.Package.Releases
 	for i, r := range history {
-		row := versionRow{ReleaseSummary: r, Path: v.path("/" + r.Version), Channels: channels[r.Version], Verdict: verdicts[r.Version]}
+		row := versionRow{ReleaseSummary: r, Path: v.path("/" + r.Version), Channels: v.channels[r.Version], Verdict: verdicts[r.Version]}
 		if i+1 < len(history) {
-			row.ComparePath = comparePath(&v.Package.PackageSummary, history[i+1].Version, r.Version)
+			row.ComparePath = v.Package.ComparePage(history[i+1].Version, r.Version)
 			data.Pending = data.Pending || row.Verdict == ""
 		}
 		data.Rows = append(data.Rows, row)
@@ -125,7 +119,7 @@ func (s *Site) serveComparison(r *http.Request) (*page, error) {
 		if from, to = r.URL.Query().Get("from"), r.URL.Query().Get("to"); !model.ValidVersion(from) || !model.ValidVersion(to) {
 			return nil, model.Errorf(model.ErrInvalid, "give two versions to compare, as from and to")
 		}
-		return nil, redirect{comparePath(&l.Package.PackageSummary, from, to), http.StatusSeeOther}
+		return nil, redirect{l.Package.ComparePage(from, to), http.StatusSeeOther}
 	}
 	report, err := s.catalog.Compare(r.Context(), l.Package.Ref, from, to)
 	if err != nil {
@@ -153,8 +147,9 @@ func (l *listing) comparisonPage(from, to string, report compare.Report) *page {
 }
 
 // APIPath leads to the same comparison as JSON.
-func (c comparison) APIPath() string { return comparisonAPIPath(c.Package.Ref, c.From, c.To) }
+func (c comparison) APIPath() string { return ComparisonPath(c.Package.Ref, c.From, c.To) }
 
-func comparisonAPIPath(ref model.Ref, from, to string) string {
+// ComparisonPath returns the API's path for what changes between two releases.
+func ComparisonPath(ref model.Ref, from, to string) string {
 	return ref.PackagePath() + "/compare/" + from + "/" + to
 }

@@ -1,7 +1,6 @@
 // Search for a static export. It ranks the hub's index by the hub's rules, and
 // arranges the cards and facets that the hub's templates rendered.
 
-const pageSize = 24;
 const maxWords = 32;
 const unspaced = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}ー";
 const wordPattern = new RegExp(`[${unspaced}]+|(?:(?![${unspaced}])[\\p{L}\\p{Nd}\\p{M}])+`, "gu");
@@ -129,7 +128,7 @@ function arrangeFacets(results, params, passing) {
 
 // load returns a function from a query's parameters to its results.
 export async function load(address) {
-  const { index: data, facets, html } = await (await fetch(address)).json();
+  const { index: data, facets, pageSize, html } = await (await fetch(address)).json();
   const index = new Index(data);
   const all = new DOMParser().parseFromString(html, "text/html").querySelector(".results");
   const cards = new Map([...all.querySelectorAll(".card")].map((card) => [card.dataset.slug, card]));

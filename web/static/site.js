@@ -81,6 +81,15 @@ function searchInPlace() {
   }
 }
 
+// An export that was not told its address has a placeholder in its steps.
+function fillInAddress(notice) {
+  const address = new URL(notice.dataset.root, location).href.slice(0, -1);
+  if (!/^https?:\/\/[\w.:/~-]+$/.test(address)) return; // it goes into commands unquoted
+  const texts = document.createTreeWalker(notice.parentElement, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) texts.currentNode.data = texts.currentNode.data.replaceAll(notice.dataset.placeholder, address);
+  notice.remove();
+}
+
 function closePickers(except) {
   for (const picker of document.querySelectorAll(".picker[open]")) picker.open = picker.contains(except);
 }
@@ -103,6 +112,7 @@ function onKey(event) {
   }
 }
 
+document.querySelectorAll("[data-placeholder]").forEach(fillInAddress);
 document.querySelectorAll(".code").forEach(addCopyButton);
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", (event) => closePickers(event.target));

@@ -12,6 +12,11 @@ import (
 // SVG is the one media type that can hold script.
 const SVG = "image/svg+xml"
 
+// Extension returns the ending by which a web server knows an image's media type.
+func Extension(mediaType string) string {
+	return "." + strings.NewReplacer("+xml", "", "x-icon", "ico").Replace(strings.TrimPrefix(mediaType, "image/"))
+}
+
 // MediaType returns the type of an image by its content, since declared types
 // are often wrong. It returns "" for anything else.
 func MediaType(data []byte) string {

@@ -1,0 +1,28 @@
+package hub
+
+import (
+	"context"
+	"path/filepath"
+
+	"example.com/hubd/internal/catalog"
+	"example.com/hubd/internal/export"
+	"example.com/hubd/internal/export/folder"
+	"example.com/hubd/internal/model"
+)
+
+// Export writes the static site to out. Anyone may read such a site, so it
+// holds only what an open hub shows.
+func (h *Hub) Export(ctx context.Context, out, baseURL string) (folder.Report, error) {
+	out, err := filepath.Abs(out)
+	if err != nil {
+		return folder.Report{}, err
+	}
+	if within, err := filepath.Rel(out, h.config.DataDir); err == nil && filepath.IsLocal(within) {
+		return folder.Report{}, model.Errorf(model.ErrInvalid, "%s holds the data folder, which an export must not: name another", out)
+	}
+	c, err := catalog.New(ctx, h.Store, catalog.Options{Log: h.config.Log})
+	if err != nil {
+		return folder.Report{}, err
+	}
+	return export.Write(ctx, c, export.Options{Out: out, BaseURL: baseURL, Spare: filepath.Join(h.config.DataDir, "export-spare")})
+}
