@@ -14,6 +14,7 @@ tags:
   - {name: Packages, description: "One way to install one operator, from one source."}
   - {name: Upgrades, description: "What is installed, and what an upgrade breaks."}
   - {name: Sources, description: The places that the hub polls.}
+  - {name: Integrations, description: "What OLM, kubeconform, Renovate and feed readers read."}
   - {name: Documents, description: Files and schemas.}
 
 paths:
@@ -301,6 +302,199 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/SourceStatus"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /events:
+    get:
+      tags: [Integrations]
+      operationId: listEvents
+      summary: List what syncs have found, oldest first
+      description: Pass each reply's `next` as `after` to get every event once. A source's first sync has no events.
+      parameters:
+        - {name: after, in: query, description: "An earlier reply's `next`.", schema: {type: string}}
+        - {name: source, in: query, description: Only this source's., schema: {type: string}}
+        - {name: operator, in: query, description: Only those of the listing with this slug., schema: {type: string}}
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: The next events. There are none once the reader has caught up.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  next: {type: string}
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, type, time, source]
+                      properties:
+                        id: {type: integer}
+                        type: {type: string, enum: [release.published, release.republished, release.withdrawn, source.failing]}
+                        time: {type: string, format: date-time}
+                        source: {type: string}
+                        ref: {$ref: "#/components/schemas/Ref"}
+                        version: {type: string}
+                        message: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /feeds/all.atom:
+    get:
+      tags: [Integrations]
+      operationId: getHubFeed
+      summary: Follow the whole hub
+      responses:
+        "200": {$ref: "#/components/responses/Feed"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /feeds/operators/{file}:
+    get:
+      tags: [Integrations]
+      operationId: getOperatorFeed
+      summary: Follow an operator
+      parameters:
+        - {name: file, in: path, required: true, description: "The slug, then `.atom`.", schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Feed"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /feeds/sources/{file}:
+    get:
+      tags: [Integrations]
+      operationId: getSourceFeed
+      summary: Follow a source
+      parameters:
+        - {name: file, in: path, required: true, description: "The source's name, then `.atom`.", schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Feed"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /schemas/{group}/{file}:
+    get:
+      tags: [Integrations]
+      operationId: getKindSchema
+      summary: Get a kind's JSON Schema from the latest curated release that has it
+      parameters:
+        - $ref: "#/components/parameters/group"
+        - $ref: "#/components/parameters/schemaFile"
+      responses:
+        "200": {$ref: "#/components/responses/KindSchema"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /packages/{source}/{method}/{name}/releases/{version}/schemas/{group}/{file}:
+    get:
+      tags: [Integrations]
+      operationId: getReleaseSchema
+      summary: Get a kind's JSON Schema at one release
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/package"
+        - {name: version, in: path, required: true, description: "As the publisher spelled it, or `latest`.", schema: {type: string}}
+        - $ref: "#/components/parameters/group"
+        - $ref: "#/components/parameters/schemaFile"
+      responses:
+        "200": {$ref: "#/components/responses/KindSchema"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /packages/{source}/{method}/{name}/renovate.json:
+    get:
+      tags: [Integrations]
+      operationId: getRenovateReleases
+      summary: List a channel's releases as a Renovate custom datasource
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/package"
+        - $ref: "#/components/parameters/channel"
+      responses:
+        "200":
+          description: The releases on offer, up to the channel's head.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [homepage, releases]
+                properties:
+                  homepage: {type: string}
+                  releases:
+                    type: array
+                    items:
+                      type: object
+                      required: [version, isStable, isDeprecated, releaseTimestamp, changelogUrl]
+                      properties:
+                        version: {type: string}
+                        isStable: {type: boolean}
+                        isDeprecated: {type: boolean}
+                        releaseTimestamp: {type: string, format: date-time}
+                        changelogUrl: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /packages/{source}/{method}/{name}/badge.svg:
+    get:
+      tags: [Integrations]
+      operationId: getBadge
+      summary: Get a badge with the latest version
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/package"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/label"
+      responses:
+        "200": {description: The badge., content: {image/svg+xml: {}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /packages/{source}/{method}/{name}/badge.json:
+    get:
+      tags: [Integrations]
+      operationId: getShieldsBadge
+      summary: Get the latest version as a shields.io endpoint
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/package"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/label"
+      responses:
+        "200":
+          description: What the badge says.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schemaVersion, label, message, color]
+                properties:
+                  schemaVersion: {type: integer}
+                  label: {type: string}
+                  message: {type: string}
+                  color: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /packages/{source}/{method}/{name}/catalog.json:
+    get:
+      tags: [Integrations]
+      operationId: getPackageCatalog
+      summary: Get an OLM package as a file-based catalog
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/package"
+      responses:
+        "200": {$ref: "#/components/responses/OLMCatalog"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/catalog.json:
+    get:
+      tags: [Integrations]
+      operationId: getSourceCatalog
+      summary: Get a source's OLM packages as a file-based catalog
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "200": {$ref: "#/components/responses/OLMCatalog"}
+        default: {$ref: "#/components/responses/Error"}
+
   /files/{digest}/{name}:
     get:
       tags: [Documents]
@@ -346,6 +540,9 @@ components:
     package: {name: name, in: path, required: true, description: The package's name., schema: {type: string}}
     version: {name: version, in: path, required: true, description: As the publisher spelled it., schema: {type: string}}
     channel: {name: channel, in: query, description: The channel to follow; else the default one., schema: {type: string}}
+    group: {name: group, in: path, required: true, description: The API group., schema: {type: string}}
+    schemaFile: {name: file, in: path, required: true, description: "The kind and its version, as in `widget_v1.json`.", schema: {type: string}}
+    label: {name: label, in: query, description: The badge's left text., schema: {type: string, maxLength: 60}}
 
   responses:
     Error:
@@ -380,6 +577,9 @@ components:
                     subject: {type: string}
                     path: {type: string, description: The place within a CRD.}
                     message: {type: string}
+    Feed: {description: "The newest 30 changes, with the verdict on each upgrade.", content: {application/atom+xml: {}}}
+    KindSchema: {description: "A JSON Schema, draft 7, that refuses unknown fields.", content: {application/schema+json: {}}}
+    OLMCatalog: {description: "One JSON object a line, as in the catalog's image.", content: {application/jsonl: {}}}
 
   schemas:
     Strings: {type: array, items: {type: string}}

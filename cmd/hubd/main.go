@@ -43,7 +43,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
 	}
-	addGroup(root, "Run a hub:", append([]*cobra.Command{serveCommand(), syncCommand()}, hostCommands()...)...)
+	addGroup(root, "Run a hub:", append([]*cobra.Command{serveCommand(), syncCommand(), exportCommand()}, hostCommands()...)...)
 	addGroup(root, "Use a hub:", cli.Commands()...)
 	addGroup(root, "Publish an operator:", append(authorCommands(), sourceCommand())...)
 	addGroup(root, "Protect a cluster:", guard.Command())

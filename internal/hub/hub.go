@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
@@ -39,6 +40,8 @@ type Hub struct {
 	config   Config
 	postgres *pgserver.Server
 	renderer *helm.Renderer
+	// sourcesRefused is set while the sources file cannot be applied.
+	sourcesRefused atomic.Bool
 }
 
 // Open starts or connects to Postgres, migrates it, and applies the sources file.

@@ -143,10 +143,12 @@ type SourceHealth struct {
 	Curated     bool
 	Outcome     model.SourceState
 	LastSuccess *time.Time
+	Interval    model.Duration
 }
 
 // SourceHealth returns the health of each polled source.
 func (s *Store) SourceHealth(ctx context.Context) ([]SourceHealth, error) {
-	return collect(ctx, s.pool, func(h *SourceHealth) []any { return []any{&h.Name, &h.Curated, &h.Outcome, &h.LastSuccess} },
-		`SELECT name, curated, outcome, last_success FROM sources WHERE polled`)
+	return collect(ctx, s.pool, func(h *SourceHealth) []any {
+		return []any{&h.Name, &h.Curated, &h.Outcome, &h.LastSuccess, &h.Interval}
+	}, `SELECT name, curated, outcome, last_success, coalesce(config->'interval', '"0s"') FROM sources WHERE polled`)
 }
