@@ -31,7 +31,6 @@ type ServeConfig struct {
 	RateLimit      int
 	TrustedProxies []netip.Prefix
 	Access         AccessConfig
-	Integrations   IntegrationsConfig
 }
 
 // A Service is a hub's HTTP handler and its background work.
