@@ -1,5 +1,9 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func authorCommands() []*cobra.Command { return nil }
+	"example.com/hubd/internal/author"
+)
+
+func authorCommands() []*cobra.Command { return author.Commands() }

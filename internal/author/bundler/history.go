@@ -1,0 +1,129 @@
+package bundler
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hubd/internal/format/yamldoc"
+	"example.com/hubd/internal/model"
+)
+
+const (
+	stableChannel = "stable"
+	// candidateChannel keeps a pre-release from those who did not ask for one.
+	candidateChannel = "candidate"
+	noPredecessor    = "none"
+)
+
+// earlierFolders returns the bundles of lower versions, highest first, as far
+// down as it takes to find one in each channel that the new one may join.
+func (g *generator) earlierFolders() (earlier []*folder, err error) {
+	prefix, suffix, _ := strings.Cut(filepath.Clean(g.options.To), versionPlaceholder)
+	dirs, err := filepath.Glob(escapeGlob(prefix) + "*" + escapeGlob(suffix))
+	if err != nil {
+		return nil, err
+	}
+	versionOf := func(dir string) string { return strings.TrimSuffix(strings.TrimPrefix(dir, prefix), suffix) }
+	slices.SortFunc(dirs, func(a, b string) int { return model.CompareVersions(versionOf(b), versionOf(a)) })
+	for _, dir := range dirs {
+		if !model.ValidVersion(versionOf(dir)) || !exists(dir, annotationsFile) || model.CompareVersions(strings.TrimPrefix(versionOf(dir), "v"), g.Version) >= 0 {
+			continue
+		}
+		f, err := readFolder(dir)
+		if err != nil {
+			return nil, err
+		}
+		if f.csv == nil {
+			continue
+		}
+		earlier = append(earlier, f)
+		if !slices.ContainsFunc(g.channelsAfter(earlier[0]), func(name string) bool { return lastIn(earlier, name) == nil }) {
+			break
+		}
+	}
+	return earlier, nil
+}
+
+var escapeGlob = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace
+
+func lastIn(earlier []*folder, channel string) *folder {
+	if i := slices.IndexFunc(earlier, func(f *folder) bool { return slices.Contains(f.Channels, channel) }); i >= 0 {
+		return earlier[i]
+	}
+	return nil
+}
+
+// channelsAfter returns the channels of the version that follows previous.
+func (g *generator) channelsAfter(previous *folder) []string {
+	channels := previous.Channels
+	switch was, is := model.IsPrerelease(previous.version()), model.IsPrerelease(g.Version); {
+	case len(g.options.Channels) > 0:
+		return g.options.Channels
+	case is && !was:
+		return []string{candidateChannel}
+	case was && !is, len(channels) == 0:
+		channels = append(slices.Clip(channels), cmp.Or(g.options.DefaultChannel, previous.DefaultChannel, stableChannel))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(channels)))
+}
+
+// place chooses the channels and the upgrade edges. A version that is made
+// again keeps those that it has.
+func (g *generator) place(earlier []*folder) error {
+	g.Channels = g.channelsAfter(g.base)
+	g.DefaultChannel = cmp.Or(g.options.DefaultChannel, g.base.DefaultChannel)
+	if g.DefaultChannel == "" && !model.IsPrerelease(g.Version) {
+		g.DefaultChannel = g.Channels[max(0, slices.Index(g.Channels, stableChannel))]
+	}
+	for _, name := range append([]string{cmp.Or(g.DefaultChannel, stableChannel)}, g.Channels...) {
+		if !model.ValidName(name) {
+			return model.Problemf(model.CodeInvalidField, "", "%q cannot be a channel's name", name).WithFix(model.NameRule)
+		}
+	}
+	switch wanted := g.options.Replaces; {
+	case wanted == noPredecessor:
+	case model.ValidVersion(wanted):
+		version, _ := fullVersion(wanted)
+		g.Replaces = bundleName(g.Package, version)
+	case wanted != "":
+		g.Replaces = wanted
+	case !g.isNewVersion():
+		g.Replaces = g.base.replaces()
+	case g.base.csv == nil:
+	case model.CompareVersions(g.base.version(), g.Version) > 0:
+		return model.Problemf(model.CodeInvalidVersion, g.base.csvPath(), "the bundle is at %s, which is above %s", g.base.version(), g.Version).
+			WithFix("give a higher --version, or say what this one follows with --replaces")
+	default:
+		g.follow(earlier)
+	}
+	return nil
+}
+
+// follow makes the bundle the one head of each of its channels: it replaces the
+// highest of their heads, and skips the others.
+func (g *generator) follow(earlier []*folder) {
+	var heads []string
+	for _, f := range earlier {
+		if slices.ContainsFunc(g.Channels, func(name string) bool { return lastIn(earlier, name) == f }) {
+			heads = append(heads, f.name())
+		}
+	}
+	if len(heads) == 0 {
+		heads = []string{earlier[0].name()}
+	}
+	// A folder that is rewritten in place no longer shows the release before its pre-release.
+	if g.base == g.existing && model.IsPrerelease(g.base.version()) && g.base.replaces() != "" {
+		heads = append(heads, g.base.replaces())
+	}
+	g.Replaces, g.Skips = heads[0], heads[1:]
+}
+
+func (f *folder) name() string     { return yamldoc.Text(f.csv, "metadata", "name") }
+func (f *folder) replaces() string { return yamldoc.Text(f.csv, "spec", "replaces") }
+
+func (f *folder) version() string {
+	version, _ := fullVersion(strings.TrimSpace(yamldoc.Text(f.csv, "spec", "version"))) // a bad one is as good as none
+	return version
+}
