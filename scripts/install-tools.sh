@@ -29,7 +29,15 @@ node_module() {
   npm install --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error "$1@$2"
 }
 
-[ $# -gt 0 ] || set -- helm helm4 kubectl kube-apiserver etcd docker-compose golangci-lint chromium axe-core
+# go_program NAME PACKAGE@VERSION
+go_program() {
+  [ -x "$tools/bin/$1" ] && return
+  echo "Installing $1 into .tools/" >&2
+  GOBIN=$tools/bin CGO_ENABLED=0 go install "$2"
+}
+
+[ $# -gt 0 ] || set -- helm helm4 kubectl kube-apiserver etcd docker-compose golangci-lint chromium axe-core \
+  postgres18 prometheus cosign kubeconform renovate feedparser yaml-language-server
 for tool; do
   case $tool in
     helm) conda helm kubernetes-helm=3.19 ;;
@@ -41,6 +49,13 @@ for tool; do
     golangci-lint) conda golangci-lint golangci-lint=2.12 ;;
     chromium) have chromium || system_install Chromium chromium chromium chromium ;;
     axe-core) node_module axe-core 4 ;;
+    postgres18) conda postgres18 postgresql=18 postgres ;;
+    prometheus) conda prometheus prometheus=2 ;;
+    cosign) conda cosign cosign=3.0.4 ;;
+    kubeconform) go_program kubeconform github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0 ;;
+    renovate) node_module renovate 39 ;;
+    feedparser) node_module feedparser 2 ;;
+    yaml-language-server) node_module yaml-language-server 2 ;;
     *) echo "There is no tool named $tool." >&2; exit 2 ;;
   esac
 done

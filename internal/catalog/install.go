@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 
+	"example.com/hubd/internal/format/fbc"
 	"example.com/hubd/internal/install"
 	"example.com/hubd/internal/model"
 )
@@ -35,7 +36,22 @@ func (c *Catalog) Install(ctx context.Context, ref model.Ref, version string, ch
 	if err := request.Validate(); err != nil {
 		return nil, err
 	}
+	c.offerOwnCatalog(&request)
 	return install.Options(request), nil
+}
+
+// offerOwnCatalog names the hub's catalog image, if a cluster can pull it and it holds the release.
+func (c *Catalog) offerOwnCatalog(r *install.Request) {
+	host := model.RegistryHost(c.options.BaseURL)
+	if host == "" || r.Release.OLM == nil {
+		return
+	}
+	if reason := fbc.WhyLeftOut(r.Package, &r.Release.Release); reason != "" {
+		r.NoHubCatalog = "The publisher names no catalog, and this hub's leaves the release out. " + reason
+		return
+	}
+	r.HubCatalogImage = host + "/" + model.RepositoryName(model.CatalogsFolder, r.Ref.Source, r.Ref.Name) + ":" + model.CatalogTag
+	r.PrivateHub = c.options.Private
 }
 
 // Manifests renders an OLM bundle to plain manifests, for a namespace.

@@ -1,8 +1,20 @@
 package hub
 
-import "context"
+import (
+	"context"
 
-// IntegrationsConfig says how other tools are served.
-type IntegrationsConfig struct{}
+	"example.com/hubd/internal/api"
+	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/registry"
+)
 
-func (s *Service) addIntegrations(context.Context) error { return nil }
+func (s *Service) addIntegrations(ctx context.Context) error {
+	tools := &api.API{Catalog: s.Catalog, BaseURL: s.config.BaseURL}
+	images := registry.New(ctx, s.Catalog, s.hub.Store, s.config.BaseURL)
+	s.apiRoutes = append(s.apiRoutes, tools.IntegrationRoutes, images.APIRoutes)
+	s.routes = append(s.routes, tools.HelmRoutes, images.Routes)
+	if model.RegistryHost(s.config.BaseURL) != "" {
+		s.background = append(s.background, func(ctx context.Context) { images.Prepare(ctx, s.hub.config.Log) })
+	}
+	return nil
+}
