@@ -10,10 +10,56 @@ import (
 	"example.com/hubd/internal/model"
 )
 
+// lockHub comes before packages are deleted. Relist holds the hub's row while
+// it refers to them, so the other order could deadlock.
+const lockHub = `SELECT FROM hub FOR NO KEY UPDATE`
+
+func listTakedowns(ctx context.Context, db querier, where string) ([]model.Takedown, error) {
+	return collect(ctx, db, func(t *model.Takedown) []any { return []any{&t.Ref.Source, &t.Ref.Method, &t.Ref.Name, &t.Version} },
+		`SELECT source, method, name, version FROM takedowns WHERE `+where+` ORDER BY 1, 2, 3, 4`)
+}
+
+// Takedowns returns all that the host has taken down, by the sources file too.
+func (l Ledger) Takedowns(ctx context.Context) ([]model.Takedown, error) {
+	return listTakedowns(ctx, l.db, `true`)
+}
+
+// TakeDown deletes a package or a release, and keeps it from coming back.
+func (a *Amendment) TakeDown(ctx context.Context, t model.Takedown) error {
+	a.whole = true
+	return takeDown(ctx, a.tx, t, false)
+}
+
+// LiftTakedown lets the next sync read what was taken down.
+func (a *Amendment) LiftTakedown(ctx context.Context, t model.Takedown) error {
+	liftable, err := listTakedowns(ctx, a.tx, `NOT by_file`)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(liftable, t) {
+		return model.Errorf(model.ErrNotFound, "%s was not taken down, or it was by the sources file", t)
+	}
+	return liftTakedown(ctx, a.tx, t)
+}
+
+// Purge deletes a source, with all that it yielded.
+func (a *Amendment) Purge(ctx context.Context, r *Registration) error {
+	a.whole = true
+	var batch pgx.Batch
+	if r.Packages > 0 {
+		batch.Queue(`SELECT FROM sources WHERE id = $1 FOR UPDATE`, r.ID) // as a sync does, before the hub's row
+		batch.Queue(lockHub)
+	}
+	batch.Queue(`DELETE FROM sources WHERE id = $1`, r.ID)
+	if err := a.tx.SendBatch(ctx, &batch).Close(); err != nil || r.Packages == 0 {
+		return err
+	}
+	return deleteUnusedFiles(ctx, a.tx)
+}
+
 // applyTakedowns makes the sources file's takedowns those given.
 func applyTakedowns(ctx context.Context, tx pgx.Tx, wanted []model.Takedown) error {
-	stored, err := collect(ctx, tx, func(t *model.Takedown) []any { return []any{&t.Ref.Source, &t.Ref.Method, &t.Ref.Name, &t.Version} },
-		`SELECT source, method, name, version FROM takedowns WHERE by_file`)
+	stored, err := listTakedowns(ctx, tx, `by_file`)
 	if err != nil {
 		return err
 	}
@@ -53,6 +99,9 @@ func takeDown(ctx context.Context, tx pgx.Tx, t model.Takedown, byFile bool) err
 	}
 	p, err := loadPackage(ctx, tx, t.Ref)
 	if err != nil || p.id == 0 {
+		return err
+	}
+	if _, err := tx.Exec(ctx, lockHub); err != nil {
 		return err
 	}
 	if len(p.Releases) == 0 {
