@@ -1,11 +1,14 @@
 package store
 
 import (
+	"bufio"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -15,9 +18,9 @@ import (
 // table's rows in COPY's text format, which every version of Postgres reads.
 // Both layers can go through a pipe, and both notice a missing end.
 
-// boundary cannot occur in a part, since JSON and COPY escape the carriage
-// return that precedes it.
-const boundary = "hubd-backup-1"
+// archiveFormat starts the boundary between the parts. The rest of it is random, so
+// that no row can pass for it.
+const archiveFormat = "hubd-backup-1-"
 
 // A Manifest says what a backup holds.
 type Manifest struct {
@@ -46,7 +49,7 @@ func writeArchive(w io.Writer, manifest *Manifest, rows func(table, io.Writer) e
 	}
 	defer func() { err = errors.Join(err, packed.Close()) }()
 	parts := multipart.NewWriter(packed)
-	if err := parts.SetBoundary(boundary); err != nil {
+	if err := parts.SetBoundary(archiveFormat + rand.Text()); err != nil {
 		return err
 	}
 	part, err := parts.CreateFormField("manifest")
@@ -77,19 +80,30 @@ type Archive struct {
 
 // OpenArchive reads the start of a backup.
 func OpenArchive(r io.Reader) (*Archive, error) {
-	const maxWindow, maxManifest = 128 << 20, 1 << 20
+	const maxWindow, maxBoundary, maxManifest = 128 << 20, 80, 1 << 20
 	unpacked, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxWindow))
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{unpacked: unpacked, parts: multipart.NewReader(unpacked, boundary)}
+	a := &Archive{unpacked: unpacked}
+	buffered := bufio.NewReader(unpacked)
+	head, err := buffered.Peek(maxBoundary)
+	first, _, _ := strings.Cut(string(head), "\r")
+	if !strings.HasPrefix(first, "--"+archiveFormat) {
+		a.Close()
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, damaged(err)
+		}
+		return nil, errors.New("this is not a file from hubd backup")
+	}
+	a.parts = multipart.NewReader(buffered, first[len("--"):])
 	part, err := a.parts.NextRawPart()
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(part, maxManifest)).Decode(&a.Manifest)
 	}
 	if err != nil {
 		a.Close()
-		return nil, fmt.Errorf("this is not a whole file from hubd backup (%w)", err)
+		return nil, damaged(err)
 	}
 	return a, nil
 }

@@ -159,6 +159,7 @@ func load(ctx context.Context, tx pgx.Tx, archive *Archive) error {
 // do, and which would lose its grants and extensions.
 func swap(ctx context.Context, tx pgx.Tx) error {
 	// What belongs to another object, as a table's sequence does, goes with that one.
+	// Types go last, since they are part of functions' names.
 	statements, err := collect(ctx, tx, itself[string], `
 		SELECT CASE n.nspname
 			WHEN $1 THEN format('ALTER %s %s SET SCHEMA %I', o.type, o.identity, current_schema())
@@ -168,7 +169,7 @@ func swap(ctx context.Context, tx pgx.Tx) error {
 			pg_identify_object(d.classid, d.objid, 0) o
 		WHERE n.nspname IN ($1, current_schema()) AND o.type IN ('table', 'view', 'materialized view', 'sequence', 'type', 'function')
 			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = d.classid AND objid = d.objid AND objsubid = 0 AND deptype IN ('a', 'i', 'e'))
-		ORDER BY n.nspname = $1, o.type = 'function', d.objid`, staging)
+		ORDER BY n.nspname = $1, o.type = 'type', d.objid`, staging)
 	if err == nil {
 		err = execAll(ctx, tx, statements)
 	}
