@@ -37,11 +37,27 @@ func (h *Hub) followSourcesFile(ctx context.Context) {
 		if err == nil {
 			err = h.Store.ApplySettings(ctx, file.Sources, file.Rules)
 		}
-		if err != nil && ctx.Err() == nil {
-			h.config.Log.Error().Err(err).Msg("the sources stay as they were")
+		if ctx.Err() != nil {
+			return
 		}
-		if file == nil || err == nil || errors.Is(err, model.ErrConflict) {
+		// Anything but the file's own fault, such as a lost database, is tried again.
+		if refused := file == nil || errors.Is(err, model.ErrConflict); refused || err == nil {
 			handled = seen
+			h.sourcesRefused.Store(refused)
+		}
+		if err != nil {
+			h.config.Log.Error().Err(err).Msg("the sources stay as they were")
+			continue
+		}
+		h.logSources(file.Sources)
+	}
+}
+
+func (h *Hub) logSources(sources []model.Source) {
+	h.config.Log.Info().Int("sources", len(sources)).Msg("the sources file is in force")
+	for _, source := range sources {
+		if source.Restricted() {
+			h.config.Log.Info().Str("source", source.Name).Msg(restrictedNote)
 		}
 	}
 }
