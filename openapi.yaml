@@ -14,6 +14,8 @@ tags:
   - {name: Packages, description: "One way to install one operator, from one source."}
   - {name: Upgrades, description: "What is installed, and what an upgrade breaks."}
   - {name: Sources, description: The places that the hub polls.}
+  - {name: Publishing, description: "Register a source, and look after it with its token or the host's."}
+  - {name: Moderation, description: What only the host's token may do.}
   - {name: Integrations, description: "What OLM, kubeconform, Renovate and feed readers read."}
   - {name: Documents, description: Files and schemas.}
 
@@ -288,6 +290,19 @@ paths:
                           properties:
                             problemCount: {type: integer}
         default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [Publishing]
+      operationId: registerSource
+      summary: Register a source
+      description: "No token is needed. With that of another source, both get one proof of ownership. A URL that cannot be read gets 400; one that has a source, 409."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Application"}}}
+      responses:
+        "201":
+          description: Its secrets, which are shown this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}
+        default: {$ref: "#/components/responses/Error"}
 
   /sources/{name}:
     get:
@@ -300,6 +315,318 @@ paths:
         "200":
           description: The source now.
           content: {application/json: {schema: {$ref: "#/components/schemas/SourceStatus"}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [Publishing]
+      operationId: editSource
+      summary: Change a source's settings
+      description: "Only the fields that are given change. An empty value clears one."
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SourceSettings"}}}
+      responses:
+        "200":
+          description: The registration.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RegistrationDetail"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [Publishing]
+      operationId: removeSource
+      summary: Unlist a source, and void its secrets
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /preview:
+    post:
+      tags: [Publishing]
+      operationId: previewSource
+      summary: Tell what registering a source would list
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Application"}}}
+      responses:
+        "200":
+          description: A sample of the source. Nothing is stored.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /hooks/{name}:
+    post:
+      tags: [Publishing]
+      operationId: receiveWebhook
+      summary: Sync a source, for a webhook
+      description: "It needs the signature of GitHub, GitLab, Gitea or Forgejo, or the webhook secret in `Authorization`, `X-Gitlab-Token` or the query. The body, up to 25 MiB, is never parsed."
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+        - {name: secret, in: query, description: "The webhook secret, for senders that can set no header.", schema: {type: string}}
+      responses:
+        "202": {$ref: "#/components/responses/Queued"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/sync:
+    post:
+      tags: [Publishing]
+      operationId: syncSource
+      summary: Sync a source now
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "202": {$ref: "#/components/responses/Queued"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/registration:
+    get:
+      tags: [Publishing]
+      operationId: getRegistration
+      summary: Get a source's settings, standing and history
+      description: "A claim's token gets only the claim's standing and proof."
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "200":
+          description: The registration.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RegistrationDetail"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/confirm:
+    post:
+      tags: [Publishing]
+      operationId: confirmRemoval
+      summary: Make the removal that is held
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "202": {$ref: "#/components/responses/Queued"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/deprecation:
+    put:
+      tags: [Publishing]
+      operationId: deprecateSource
+      summary: Put a notice on all of a source's packages
+      description: "An empty notice takes it off."
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [notice], properties: {notice: {type: string, maxLength: 500}}}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/rotate/{secret}:
+    post:
+      tags: [Publishing]
+      operationId: rotateSecret
+      summary: Replace one of a source's secrets
+      description: "A webhook secret can be chosen, as `value`. It is the only secret that a curated source has."
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+        - {name: secret, in: path, required: true, description: Which one., schema: {type: string, enum: [token, webhook-secret, proof]}}
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {value: {type: string, minLength: 16}}}}}
+      responses:
+        "200":
+          description: The new one, which is shown this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/claims:
+    post:
+      tags: [Publishing]
+      operationId: claimSource
+      summary: Start to take a registered source over
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "201":
+          description: The secrets that the source gets once the claim is granted.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /registrations:
+    get:
+      tags: [Moderation]
+      operationId: listRegistrations
+      summary: List the registered sources
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+      responses:
+        "200":
+          description: One page, oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, items]
+                properties:
+                  total: {type: integer}
+                  items: {type: array, items: {$ref: "#/components/schemas/Registration"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/approve:
+    post:
+      tags: [Moderation]
+      operationId: approveSource
+      summary: Let the hub read and list a source that waits
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/claims/{id}:
+    delete:
+      tags: [Moderation]
+      operationId: denyClaim
+      summary: Turn a proved claim down
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+        - {name: id, in: path, required: true, description: The claim's id., schema: {type: integer}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /sources/{name}/claims/{id}/grant:
+    post:
+      tags: [Moderation]
+      operationId: grantClaim
+      summary: Hand a source over to a proved claim
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/sourceName"
+        - {name: id, in: path, required: true, description: The claim's id., schema: {type: integer}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /blocks:
+    get:
+      tags: [Moderation]
+      operationId: listBlocks
+      summary: List the blocks
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+      responses:
+        "200":
+          description: One page, by address.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, items]
+                properties:
+                  total: {type: integer}
+                  items: {type: array, items: {$ref: "#/components/schemas/Block"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [Moderation]
+      operationId: block
+      summary: Unlist and bar the registered sources at or below an address
+      description: "The target is a URL, a host, or a registered source's name."
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+      responses:
+        "201":
+          description: The block.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Block"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [Moderation]
+      operationId: unblock
+      summary: Lift a block
+      security: [{token: []}]
+      parameters:
+        - {name: target, in: query, required: true, description: "The block's address, or a source's name.", schema: {type: string}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /takedowns:
+    get:
+      tags: [Moderation]
+      operationId: listTakedowns
+      summary: List the packages and releases that are kept out
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+      responses:
+        "200":
+          description: One page, by ref.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, items]
+                properties:
+                  total: {type: integer}
+                  items: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [Moderation]
+      operationId: takeDown
+      summary: Delete a source, a package or a release, and keep it out
+      description: "The target is a source's name, a ref, or `ref@version`."
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [Moderation]
+      operationId: liftTakedown
+      summary: Let a package or a release be listed again
+      security: [{token: []}]
+      parameters:
+        - {name: target, in: query, required: true, description: "A ref, or `ref@version`.", schema: {type: string}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /audit:
+    get:
+      tags: [Moderation]
+      operationId: listAudit
+      summary: List who changed what
+      security: [{token: []}]
+      parameters:
+        - {name: source, in: query, description: Only this source's., schema: {type: string}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+      responses:
+        "200":
+          description: One page, newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, items]
+                properties:
+                  total: {type: integer}
+                  items: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
         default: {$ref: "#/components/responses/Error"}
 
   /events:
@@ -531,6 +858,9 @@ paths:
           content: {application/yaml: {}}
 
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "A source's token, or the host's."}
+
   parameters:
     limit: {name: limit, in: query, description: Items on the page., schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
     offset: {name: offset, in: query, description: Items to pass over., schema: {type: integer, minimum: 0, default: 0}}
@@ -557,6 +887,9 @@ components:
               title: {type: string}
               status: {type: integer}
               detail: {type: string}
+    Queued:
+      description: A sync will follow. Requests that come before it starts count as one.
+      content: {application/json: {schema: {type: object, required: [source, status], properties: {source: {type: string}, status: {type: string, enum: [queued]}}}}}
     Comparison:
       description: The verdict, and each change, the worst first.
       content:
@@ -955,6 +1288,132 @@ components:
             lastSync: {type: string, format: date-time, nullable: true}
             lastSuccess: {type: string, format: date-time, nullable: true}
             problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+    SourceSettings:
+      type: object
+      properties:
+        url: {type: string, description: "An https, http or oci address."}
+        kind: {type: string, description: Detected if left out.}
+        path: {type: string, description: A folder within the source.}
+        ref: {type: string, description: A git branch or tag.}
+        tags: {type: string, description: "The tags that are releases, such as v*."}
+        assets: {$ref: "#/components/schemas/Strings"}
+        include: {$ref: "#/components/schemas/Strings"}
+        exclude: {$ref: "#/components/schemas/Strings"}
+        catalogImage: {type: string, description: For a verified source only.}
+        signingKey: {type: string, description: "The text of public keys, or their http(s) address."}
+    Application:
+      allOf:
+        - $ref: "#/components/schemas/SourceSettings"
+        - type: object
+          required: [url]
+          properties:
+            name: {type: string, description: Made from the URL if left out.}
+    Standing: {type: string, enum: [curated, waiting, approved, blocked, removed, claimed, contested]}
+    Proof:
+      type: object
+      required: [value, how]
+      properties:
+        value: {type: string, description: What shows who controls the source. It is no secret.}
+        how: {type: string, description: Where to put it.}
+    Grant:
+      type: object
+      required: [name, standing]
+      properties:
+        name: {type: string}
+        standing: {$ref: "#/components/schemas/Standing"}
+        token: {type: string}
+        webhookUrl: {type: string}
+        webhookSecret: {type: string}
+        proof: {$ref: "#/components/schemas/Proof"}
+    Preview:
+      type: object
+      required: [name, kind, releases, packages, partial, problems]
+      properties:
+        name: {type: string, description: The name that the source would get.}
+        kind: {type: string}
+        releases: {type: integer}
+        packages:
+          type: array
+          items:
+            type: object
+            required: [method, name, version, description, kinds]
+            properties:
+              method: {$ref: "#/components/schemas/Method"}
+              name: {type: string}
+              version: {type: string}
+              description: {type: string}
+              kinds: {$ref: "#/components/schemas/Strings"}
+        partial: {type: boolean, description: There may be more packages.}
+        problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+    Registration:
+      type: object
+      required: [name, standing, settings, verified, packages, bytes, claims]
+      properties:
+        name: {type: string}
+        standing: {$ref: "#/components/schemas/Standing"}
+        blockReason: {type: string}
+        settings: {$ref: "#/components/schemas/SourceSettings"}
+        verified: {type: boolean}
+        proof: {$ref: "#/components/schemas/Proof"}
+        deprecation: {type: string}
+        packages: {type: integer}
+        bytes: {type: integer}
+        expires: {type: string, format: date-time, description: "When it lapses, unless it yields a package."}
+        claims:
+          type: array
+          description: Those that are proved and wait for the host.
+          items:
+            type: object
+            required: [id, made, proof]
+            properties:
+              id: {type: integer}
+              made: {type: string, format: date-time}
+              proof: {type: string}
+    RegistrationDetail:
+      allOf:
+        - $ref: "#/components/schemas/Registration"
+        - type: object
+          required: [webhookUrl, syncs, changes]
+          properties:
+            webhookUrl: {type: string}
+            status: {$ref: "#/components/schemas/SourceStatus"}
+            syncs: {type: array, items: {$ref: "#/components/schemas/SyncRecord"}}
+            changes: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+    SyncRecord:
+      type: object
+      required: [at, requested, state, added, republished, withdrawn, duration]
+      properties:
+        at: {type: string, format: date-time}
+        requested: {type: boolean, description: False for a poll.}
+        state: {type: string, enum: [ok, failed, held]}
+        added: {type: integer}
+        republished: {type: integer}
+        withdrawn: {type: integer}
+        duration: {type: string, example: 240ms}
+        failure: {$ref: "#/components/schemas/Problem"}
+    AuditEntry:
+      type: object
+      required: [at, actor, action]
+      properties:
+        at: {type: string, format: date-time}
+        actor: {type: string, enum: [host, owner, visitor, hub]}
+        client: {type: string, description: The actor's address; shown to the host only.}
+        action: {type: string}
+        source: {type: string}
+        detail: {type: string}
+    Order:
+      type: object
+      required: [target]
+      properties:
+        target: {type: string}
+        reason: {type: string, maxLength: 500, description: Publishers are shown it.}
+    Block:
+      type: object
+      required: [address, reason, since]
+      properties:
+        address: {type: string}
+        reason: {type: string}
+        since: {type: string, format: date-time}
     Problem:
       type: object
       required: [code, path, message, transient]

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (c *Catalog) readPackage(ctx context.Context, listed *store.ListedPackage) 
 		DefaultChannel: history.DefaultChannel,
 		Channels:       history.Channels,
 		Releases:       history.Releases,
-		Deprecation:    history.Deprecation,
+		Deprecation:    cmp.Or(listed.Profile.Deprecation, history.Deprecation),
 	}
 	p.Latest = latest
 	return p, nil

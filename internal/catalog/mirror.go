@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/store"
 )
@@ -25,6 +27,7 @@ func (m *mirror) apply(changes *store.Changes) {
 	for _, p := range changes.Packages {
 		p.Source = m.sources[p.SourceID].Config.Name
 		p.Ref = model.Ref{Source: p.Source, Method: p.Method, Name: p.Name}
+		p.Profile.Deprecation = cmp.Or(m.sources[p.SourceID].Deprecation, p.Profile.Deprecation)
 		m.packages[p.ID] = &p
 	}
 }

@@ -49,9 +49,6 @@ type Syncer struct {
 type Warden interface {
 	// Admit is asked before a source is read. Its error fails the sync.
 	Admit(ctx context.Context, lease *store.Lease) error
-	// Inspect is called once a source has been listed, changed or not, and while
-	// its items can still be read. Its error fails the sync.
-	Inspect(ctx context.Context, lease *store.Lease, env *source.Env, listing *source.Listing) error
 	// Record is told how the sync ended.
 	Record(ctx context.Context, lease *store.Lease, report Report) error
 }
@@ -177,11 +174,6 @@ func (r *run) run(ctx context.Context) error {
 	}
 	if listing.Close != nil {
 		defer listing.Close()
-	}
-	if r.watched() {
-		if err := r.Warden.Inspect(ctx, r.lease, env, listing); err != nil {
-			return err
-		}
 	}
 	return r.absorb(ctx, listing)
 }

@@ -31,6 +31,9 @@ func (s *Store) ApplySettings(ctx context.Context, sources []model.Source, rules
 }
 
 func applySources(ctx context.Context, tx pgx.Tx, wanted []model.Source) (changed bool, err error) {
+	if err := yieldNames(ctx, tx, wanted); err != nil {
+		return false, err
+	}
 	stored, err := listSources(ctx, tx, `true`)
 	if err != nil {
 		return false, err
@@ -47,9 +50,6 @@ func applySources(ctx context.Context, tx pgx.Tx, wanted []model.Source) (change
 		config := jsonText(source)
 		old, exists := byName[source.Name]
 		switch {
-		case exists && !old.Config.Curated && !samePlace(old.Config, source):
-			return false, model.Errorf(model.ErrConflict,
-				"the name %s belongs to a registered source with another URL: choose another name, or remove that source first", source.Name)
 		case exists && old.Config.Curated && old.Polled && jsonText(old.Config) == config:
 			continue
 		case !exists:

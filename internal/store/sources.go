@@ -24,12 +24,13 @@ type Source struct {
 	Kind        model.SourceKind // as set or detected
 	Outcome     model.SourceState
 	Problems    int
+	Deprecation string // the owner's notice, for all of its packages
 }
 
-const sourceColumns = `s.id, s.config, s.curated, s.former_names, s.listed, s.polled, s.owner, s.kind, s.outcome, s.problem_count`
+const sourceColumns = `s.id, s.config, s.curated, s.former_names, s.listed, s.polled, s.owner, s.kind, s.outcome, s.problem_count, s.deprecation`
 
 func (s *Source) fields() []any {
-	return []any{&s.ID, &s.Config, &s.Config.Curated, &s.FormerNames, &s.Listed, &s.Polled, &s.Owner, &s.Kind, &s.Outcome, &s.Problems}
+	return []any{&s.ID, &s.Config, &s.Config.Curated, &s.FormerNames, &s.Listed, &s.Polled, &s.Owner, &s.Kind, &s.Outcome, &s.Problems, &s.Deprecation}
 }
 
 // Info returns what anyone may know of s.
