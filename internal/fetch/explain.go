@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -71,21 +72,18 @@ func cause(err error) string {
 	case errors.Is(err, io.EOF):
 		return "the server closed the connection without a reply"
 	}
+	if socket, ok := errors.AsType[*net.OpError](err); ok {
+		return cause(socket.Err)
+	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
+		return cause(wrapped.Err)
 	}
-	for {
-		socket, ok := errors.AsType[*net.OpError](err)
-		if !ok {
-			return err.Error()
-		}
-		err = socket.Err
-	}
+	return err.Error()
 }
 
 func isTimeout(err error) bool {
 	var failure interface{ Timeout() bool }
-	return errors.As(err, &failure) && failure.Timeout()
+	return errors.Is(err, context.DeadlineExceeded) || errors.As(err, &failure) && failure.Timeout()
 }
 
 // ExplainStatus turns an unwanted HTTP status into a problem.

@@ -30,8 +30,8 @@ type Options struct {
 	// Flags come last, so they can undo the defaults: --offline, and for serve --rate-limit=0.
 	Flags []string
 	Env   []string
-	// MemoryCap, in bytes, is the soft RLIMIT_DATA of hubd and of each process it starts.
-	MemoryCap int64
+	// MemoryCap has hubd killed, as in a container, once it has had more than this resident.
+	MemoryCap Bytes
 }
 
 func (o Options) withDefaults(t testing.TB) Options {

@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,9 +32,6 @@ func start(t testing.TB, o Options, command ...string) *Process {
 	t.Helper()
 	args := slices.Concat([]string{o.Program}, command,
 		[]string{"--offline", "--data-dir", o.DataDir, "--database-url", o.DatabaseURL, "--sources", o.SourcesFile}, o.Flags)
-	if o.MemoryCap > 0 {
-		args = append([]string{"sh", "-c", fmt.Sprintf(`ulimit -S -d %d && exec "$@"`, o.MemoryCap>>10), "sh"}, args...)
-	}
 	p := &Process{t: t, log: filepath.Join(t.TempDir(), "output"), exited: make(chan struct{})}
 	log, err := os.Create(p.log)
 	check(t, err)
@@ -48,6 +44,9 @@ func start(t testing.TB, o Options, command ...string) *Process {
 		defer close(p.exited)
 		_ = p.cmd.Wait() // the outcome is read from ProcessState
 	}()
+	if o.MemoryCap > 0 {
+		go p.enforce(o.MemoryCap)
+	}
 	t.Cleanup(func() {
 		p.end(syscall.SIGTERM)
 		p.awaitOffspring()

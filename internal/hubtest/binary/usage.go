@@ -44,12 +44,25 @@ func (p *Process) Memory() (memory Memory) {
 
 // HighWater is the kernel's record of the most that hubd itself has had resident.
 func (p *Process) HighWater() Bytes {
-	p.t.Helper()
 	proc, err := procfs.NewProc(p.cmd.Process.Pid)
-	check(p.t, err)
-	status, err := proc.NewStatus()
-	check(p.t, err)
+	if err != nil {
+		return 0
+	}
+	status, _ := proc.NewStatus() // zero once it has exited
 	return Bytes(status.VmHWM)
+}
+
+// enforce stands in for a cgroup, which takes privileges. Resource limits do not
+// serve: they let Go map any amount over address space that it has reserved.
+func (p *Process) enforce(limit Bytes) {
+	for p.Running() {
+		if used := p.HighWater(); used > limit {
+			p.t.Errorf("hubd is killed at %s, past its cap of %s", used, limit)
+			_ = p.cmd.Process.Kill() // fails only if it has exited
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // WatchMemory samples the memory five times a second, until peak is called or
