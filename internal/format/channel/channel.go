@@ -46,6 +46,8 @@ type File struct {
 	Releases []Release `json:"releases,omitempty"`
 	// Install is the template for tags, and for releases that have none of their own.
 	Install Install `json:"install,omitzero"`
+	// Bundle is for the publisher's own tools; the hub does not act on it.
+	Bundle *Bundle `json:"bundle,omitempty"`
 }
 
 // A CRD is one that the operator owns.

@@ -25,7 +25,7 @@ func (c *checker) checkHeader(f *File) {
 	if !strings.EqualFold(f.Kind, Kind) {
 		c.fail("kind", found(f.Kind), "write kind: "+Kind)
 	}
-	if !model.ValidName(f.Name) {
+	if f.Name = strings.TrimSpace(f.Name); !model.ValidName(f.Name) {
 		c.fail("name", found(f.Name), model.NameRule)
 	}
 }
@@ -37,17 +37,17 @@ func (c *checker) dropBadFields(f *File) {
 		if strings.Contains(crd.Name, ".") {
 			return false
 		}
-		c.fail("crds", "a name: "+found(crd.Name), "write it like widgets.example.com")
+		c.warn("crds", "a name: "+found(crd.Name), "write it like widgets.example.com")
 		return true
 	})
 	for _, link := range f.Links {
 		if !model.IsWebURL(link.URL) {
-			c.fail("links", "a url: "+found(link.URL), "use an http or https address")
+			c.warn("links", "a url: "+found(link.URL), "use an http or https address")
 		}
 	}
 	tidy := model.Metadata{Capability: f.Capability}
 	if tidy.Tidy(); tidy.Capability == "" && f.Capability != "" {
-		c.fail("capability", found(f.Capability), yamldoc.Suggest(f.Capability, model.CapabilityLevels))
+		c.warn("capability", found(f.Capability), yamldoc.Suggest(f.Capability, model.CapabilityLevels))
 	}
 }
 
@@ -61,12 +61,13 @@ func (c *checker) checkRelease(r *Release, template Install) {
 		}
 	}
 	if _, err := semver.NewConstraint(r.KubeVersion); err != nil && r.KubeVersion != "" {
-		c.fail("kubeVersion", found(r.KubeVersion), `write a range, like ">=1.28.0-0"`)
+		c.warn("kubeVersion", found(r.KubeVersion), `write a range, like ">=1.28.0-0"`)
+		r.KubeVersion = ""
 	}
 	own := checker{path: c.path, node: yamldoc.Get(c.node, "install"), field: c.name("install")}
 	own.checkInstall(r.Install)
-	c.problems = append(c.problems, own.problems...)
-	if len(r.Install.Methods()) == 0 {
+	c.problems, c.warnings = append(c.problems, own.problems...), append(c.warnings, own.warnings...)
+	if yamldoc.IsNull(own.node) {
 		r.Install = template
 	}
 	if len(r.Install.Methods()) == 0 {
@@ -75,9 +76,6 @@ func (c *checker) checkRelease(r *Release, template Install) {
 }
 
 func (c *checker) checkInstall(i Install) {
-	if len(c.problems) > 0 {
-		return // a misspelled field would also be reported as missing
-	}
 	if m := i.Manifest; m != nil {
 		if (m.URL == "") == (m.Path == "") {
 			c.fail("manifest", "it needs either url or path", "")
@@ -91,7 +89,8 @@ func (c *checker) checkInstall(i Install) {
 			c.fail("helm", "it needs either repository and chart, or path", "")
 		}
 		if len(h.Values) > 0 && h.Values[0] != '{' {
-			c.fail("helm.values", "expected fields, as in values.yaml", "")
+			c.warn("helm.values", "expected fields, as in values.yaml", "")
+			h.Values = nil
 		}
 	}
 	if o := i.OLM; o != nil && o.Bundle == "" && o.CatalogImage == "" {

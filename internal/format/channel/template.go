@@ -1,6 +1,9 @@
 package channel
 
 import (
+	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/hubd/internal/model"
@@ -18,6 +21,19 @@ func MatchTag(pattern, tag string) (version string, ok bool) {
 	version, hasPrefix := strings.CutPrefix(tag, prefix)
 	version, hasSuffix := strings.CutSuffix(version, suffix)
 	return version, hasPrefix && hasSuffix && model.ValidVersion(version)
+}
+
+var versionPrefix = regexp.MustCompile(`(^|[/_@-])v?$`)
+
+// NameInTags returns the project that a tag pattern picks from a monorepo, such
+// as widget for "operators/widget-v*", or "".
+func NameInTags(pattern string) string {
+	prefix, _, _ := strings.Cut(pattern, "*")
+	name := path.Base(versionPrefix.ReplaceAllString(prefix, ""))
+	if !model.ValidName(name) || slices.Contains([]string{"release", "releases", "version", "operator"}, name) {
+		return ""
+	}
+	return name
 }
 
 // Expand fills in ${version} and ${tag}.

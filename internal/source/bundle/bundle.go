@@ -19,6 +19,7 @@ import (
 // version, so it remembers what each one said. It is safe for concurrent use.
 type Reader struct {
 	env       *source.Env
+	parser    olm.Parser
 	manifests source.Memo[string, *manifestFile]
 	metadata  source.Memo[string, metadataFile]
 	semver    source.Memo[string, bool]
@@ -108,7 +109,7 @@ func (r *Reader) parseManifest(t *tree.Tree, file tree.File) (m *manifestFile, c
 	if err != nil {
 		return nil, nil, err
 	}
-	objects, problems := manifest.Skim(file.Path, data)
+	objects, problems := r.parser.Skim(file.Path, data)
 	if len(problems) > 0 {
 		return nil, nil, problems[0]
 	}

@@ -49,6 +49,9 @@ func (op *operator) artifact(ctx context.Context, o offer) (source.Item, error) 
 func (op *operator) manifestAtURL(ctx context.Context, o offer) (source.Item, error) {
 	address := o.place.address(cmp.Or(o.Install.Manifest.URL, o.Install.Manifest.Path))
 	digest, err := op.documents.digest(ctx, address, o.recent)
+	if want, invalid := model.ParseDigest(o.Install.Manifest.SHA256); invalid == nil && err == nil && digest != want {
+		digest, err = op.documents.digest(ctx, address, true) // it may have been restored
+	}
 	return source.Item{Stamp: string(digest), Read: func(ctx context.Context) (source.Result, error) {
 		data, err := op.documents.get(ctx, address)
 		if err != nil {

@@ -3,7 +3,6 @@
 package channel
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
@@ -127,6 +126,9 @@ func (r *Reader) list(ctx context.Context, home place, file *channel.File, probl
 	listing := &source.Listing{Problems: problems, Partial: slices.ContainsFunc(problems, func(p model.Problem) bool { return !p.Warning })}
 	op := &operator{Reader: r, File: file, home: home}
 	offers, err := op.offers(ctx, tags)
+	if err == nil {
+		err = tags.Expect(ctx, op.named(offers))
+	}
 	if err != nil {
 		listing.Add(source.Unlisted(model.AsProblem(err, model.CodeInvalidSource, home.file)))
 		return listing
@@ -160,6 +162,15 @@ type operator struct {
 	home place
 }
 
+// named returns the files in the tree that the channel file points at.
+func (op *operator) named(offers []offer) []tree.File {
+	files := slices.Concat(op.home.files(op.Icon), op.home.files(op.Readme))
+	for _, o := range offers {
+		files = append(append(files, o.place.files(o.local())...), op.crdFiles(o)...)
+	}
+	return files
+}
+
 // item returns the artifact's item, as the channel file describes it.
 func (op *operator) item(ctx context.Context, o offer, fileStamp string) source.Item {
 	artifact, err := op.artifact(ctx, o)
@@ -169,7 +180,7 @@ func (op *operator) item(ctx context.Context, o offer, fileStamp string) source.
 	}
 	item := source.Item{
 		Key:     o.key(op.home.file),
-		Stamp:   source.Stamp(fileStamp, artifact.Stamp, asJSON(o.Release), op.crdStamp(o)),
+		Stamp:   source.Stamp(fileStamp, artifact.Stamp, asJSON(o.Release), tree.Stamp(op.crdFiles(o))),
 		Group:   op.Name + "/" + string(o.method),
 		Version: o.Version,
 		Read: func(ctx context.Context) (source.Result, error) {
@@ -213,12 +224,12 @@ func (op *operator) stamp() string {
 	return source.Stamp(asJSON(common), op.home.id(op.Icon), op.home.id(op.Readme))
 }
 
-func (op *operator) crdStamp(o offer) string {
-	var ids []string
+// crdFiles returns the definitions that lie in o's tree.
+func (op *operator) crdFiles(o offer) (files []tree.File) {
 	for _, crd := range op.CRDs {
-		ids = append(ids, o.place.id(channel.Expand(crd.URL, o.Version, cmp.Or(o.tag, o.Version))))
+		files = append(files, o.place.files(o.expand(crd.URL))...)
 	}
-	return source.Stamp(ids...)
+	return files
 }
 
 func asJSON(v any) string {

@@ -110,7 +110,7 @@ func (op *operator) addCRD(ctx context.Context, o offer, r *model.Release, decla
 	}
 	crd.SelfRegistered = declared.SelfRegistered
 	if !shipped && declared.URL != "" {
-		err = op.define(ctx, o, &crd, channel.Expand(declared.URL, o.Version, cmp.Or(o.tag, o.Version)))
+		err = op.define(ctx, o, &crd, o.expand(declared.URL))
 	}
 	footprint.Declare(&r.Footprint, crd)
 	return err

@@ -34,6 +34,10 @@ func (o offer) key(file string) string {
 	return file + "#" + string(o.method) + "/" + o.Version
 }
 
+func (o offer) expand(template string) string {
+	return channel.Expand(template, o.Version, cmp.Or(o.tag, o.Version))
+}
+
 // local returns the path of an artifact that lies in the tree, or "".
 func (o offer) local() string {
 	var ref string

@@ -37,10 +37,7 @@ func (p place) files(ref string) []tree.File {
 	if ref == "" || p.address(ref) != "" {
 		return nil
 	}
-	if f, ok := p.tree.Find(p.path(ref)); ok {
-		return []tree.File{f}
-	}
-	return p.tree.Under(p.path(ref))
+	return p.tree.At(p.path(ref))
 }
 
 // id changes with what the tree holds at ref.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/hubd/internal/source"
+	"example.com/hubd/internal/source/tree"
 )
 
 const (
@@ -31,6 +32,7 @@ type clone struct {
 	origin *origin
 	relay  *relay // nil for a local origin
 	blobs  *blobReader
+	lister fileLister
 	// fresh is true once the clone has been made anew in this sync.
 	fresh bool
 	// scratch is the folder to remove at the end, where the source has no cache.
@@ -132,10 +134,14 @@ func (c *clone) fetchRefs(ctx context.Context, refs []string) error {
 	return c.fetch(ctx, c.program, specs, "--depth=1")
 }
 
-// fetchBlobs gets those of wanted that the clone lacks, in one request.
-func (c *clone) fetchBlobs(ctx context.Context, wanted map[string]bool) error {
-	if len(wanted) == 0 {
+// fetchBlobs gets those of files that the clone lacks, in one request.
+func (c *clone) fetchBlobs(ctx context.Context, files []tree.File) error {
+	if len(files) == 0 || !c.origin.filters {
 		return nil
+	}
+	wanted := map[string]bool{}
+	for _, f := range files {
+		wanted[f.ID] = true
 	}
 	present, err := c.output(ctx, nil, "cat-file", "--batch-all-objects", "--unordered", "--buffer", "--batch-check=%(objectname)")
 	if err != nil {
@@ -154,7 +160,13 @@ func (c *clone) fetchBlobs(ctx context.Context, wanted map[string]bool) error {
 }
 
 func (c *clone) fetch(ctx context.Context, p program, specs []string, options ...string) error {
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"}
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--stdin"}
+	if c.relay == nil {
+		args = append(args, "--upload-pack="+localUploadPack)
+	}
+	if c.origin.filters {
+		args = append(args, "--filter=blob:none")
+	}
 	err := p.run(ctx, specs, nil, slices.Concat(args, options, []string{"origin"})...)
 	if failure := c.relay.lastFailure(); err != nil && failure != nil {
 		return failure

@@ -78,6 +78,7 @@ func (r repository) list(ctx context.Context, head string, tags []string) (*sour
 	trees, err := r.open(ctx, []string{head})
 	// Whatever is wrong with an old clone, a new one does not have it.
 	if err != nil && r.mayBeAtFault(ctx) {
+		r.blobs.stop()
 		if err = r.reset(ctx); err == nil {
 			trees, err = r.open(ctx, []string{head})
 		}
@@ -85,12 +86,19 @@ func (r repository) list(ctx context.Context, head string, tags []string) (*sour
 	if err != nil {
 		return nil, err
 	}
-	if r.env.Source.Tags == "" {
-		if err := r.finder.CheckPath(trees[0]); err != nil {
-			return nil, err
-		}
+	return r.finder.ListRepository(ctx, trees[0], &tree.Tags{Names: tags, Open: r.openTags, Fetch: r.fetchFiles})
+}
+
+func (r repository) fetchFiles(ctx context.Context, files []tree.File) error {
+	return r.checked(ctx, r.fetchBlobs(ctx, files))
+}
+
+// checked returns err, and gives up the clone if that may be its cause.
+func (r repository) checked(ctx context.Context, err error) error {
+	if err != nil && r.mayBeAtFault(ctx) && model.AsProblem(err, "", "").Transient {
+		r.condemn()
 	}
-	return r.finder.ListRepository(ctx, trees[0], &tree.Tags{Names: tags, Open: r.openTags})
+	return err
 }
 
 func (r repository) openTags(ctx context.Context, names []string) ([]*tree.Tree, error) {
@@ -103,36 +111,52 @@ func (r repository) openTags(ctx context.Context, names []string) ([]*tree.Tree,
 		refs[i] = tagPrefix + name
 	}
 	trees, err := r.open(ctx, refs)
-	if err != nil && r.mayBeAtFault(ctx) {
-		r.condemn()
-	}
-	return trees, err
+	return trees, r.checked(ctx, err)
 }
 
-// open returns the trees at refs, with the files that are likely to be read at hand.
-func (r repository) open(ctx context.Context, refs []string) ([]*tree.Tree, error) {
+// open returns the trees at refs.
+func (r repository) open(ctx context.Context, refs []string) (_ []*tree.Tree, err error) {
 	if len(refs) == 0 {
 		return nil, nil
 	}
 	if err := r.fetchRefs(ctx, refs); err != nil {
 		return nil, err
 	}
-	trees := make([]*tree.Tree, len(refs))
-	wanted := map[string]bool{}
+	trees, links := make([]*tree.Tree, len(refs)), make([][]tree.File, len(refs))
 	for i, ref := range refs {
-		files, err := r.listFiles(ctx, localName(ref))
-		if err != nil {
+		var files []tree.File
+		if files, links[i], err = r.listFiles(ctx, localName(ref)); err != nil {
 			return nil, err
 		}
 		trees[i] = tree.New(files, r.blobs.read)
 		trees[i].WebURL = webURL(r.env.Source.URL, ref)
-		if r.origin.filters {
-			for _, f := range r.finder.Wanted(trees[i]) {
-				wanted[f.ID] = true
-			}
+	}
+	if err := r.fetchBlobs(ctx, slices.Concat(links...)); err != nil {
+		return nil, err
+	}
+	for i, t := range trees {
+		if err := follow(t, links[i]); err != nil {
+			return nil, err
 		}
 	}
-	return trees, r.fetchBlobs(ctx, wanted)
+	return trees, nil
+}
+
+// follow adds to t what links lead to. Git keeps a link's target as its content.
+func follow(t *tree.Tree, links []tree.File) error {
+	const longestTarget = 1024
+	targets := map[string]string{}
+	for _, link := range links {
+		target, err := t.Read(link)
+		if err != nil {
+			return err
+		}
+		if len(target) <= longestTarget {
+			targets[link.Path] = string(target)
+		}
+	}
+	t.Follow(targets)
+	return nil
 }
 
 // webURL returns where the large public hosts show the files at ref.

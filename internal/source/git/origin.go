@@ -74,7 +74,7 @@ func (o *origin) askLocal(ctx context.Context, src model.Source) error {
 		return err
 	}
 	o.address = (&url.URL{Scheme: "file", Path: dir}).String()
-	output, err := program{hidden: []string{dir}}.output(ctx, nil, "ls-remote", "--", o.address)
+	output, err := program{hidden: []string{dir}}.output(ctx, nil, "ls-remote", "--upload-pack="+localUploadPack, "--", o.address)
 	for line := range strings.Lines(string(output)) {
 		o.addRef(line)
 	}
@@ -99,12 +99,10 @@ func (o *origin) askRemote(ctx context.Context, address string, limit int64) err
 		return err
 	}
 	for _, line := range lines {
-		ref, capabilities, _ := strings.Cut(line, "\x00")
+		ref, _, _ := strings.Cut(line, "\x00")
 		o.addRef(ref)
-		if strings.HasPrefix(line, "fetch=") {
-			capabilities = line
-		}
-		o.filters = o.filters || strings.Contains(capabilities, "filter")
+		// Before version 2, a server that leaves files out need not send them later.
+		o.filters = o.filters || strings.HasPrefix(line, "fetch=") && strings.Contains(line, "filter")
 		o.sha256 = o.sha256 || strings.Contains(line, "object-format=sha256")
 	}
 	if !slices.Contains(lines, "version 2") {

@@ -16,6 +16,9 @@ import (
 	"example.com/hubd/internal/model"
 )
 
+// localUploadPack serves a local repository, whoever owns it: the host has named it.
+const localUploadPack = "git -c safe.directory='*' upload-pack"
+
 // settings keep git from doing more than it is asked, and bound its memory.
 var settings = [][2]string{
 	{"core.hooksPath", os.DevNull},
@@ -31,8 +34,8 @@ var settings = [][2]string{
 	{"http.followRedirects", "false"},
 	{"http.postBuffer", "64m"},
 	{"fetch.recurseSubmodules", "false"},
+	{"fetch.unpackLimit", "1"}, // packs alone, so that their sizes are the clone's
 	{"remote.origin.promisor", "true"},
-	{"remote.origin.partialCloneFilter", "blob:none"},
 }
 
 // A program runs git with no configuration but the hub's.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -107,7 +108,7 @@ func (l limited) RoundTrip(req *http.Request) (*http.Response, error) {
 type page[T any] struct {
 	ETag  string
 	Next  int
-	Value T
+	Value *T
 }
 
 func get[T any](ctx context.Context, a *api, path string) (page[T], error) {
@@ -125,26 +126,48 @@ func get[T any](ctx context.Context, a *api, path string) (page[T], error) {
 		return kept, nil
 	}
 	if err != nil {
-		return kept, a.explain(err, address)
+		return kept, a.explain(err, resp, address)
+	}
+	if fresh.Value == nil { // the library takes an empty reply for a whole one
+		return kept, fetch.Explain(io.ErrUnexpectedEOF, address)
 	}
 	fresh.ETag, fresh.Next = resp.Header.Get("ETag"), resp.NextPage
 	return fresh, a.cache.Encode(address, fresh)
 }
 
-func (a *api) explain(err error, address string) model.Problem {
-	var until time.Time
-	if exhausted, ok := errors.AsType[*gh.RateLimitError](err); ok {
-		until = exhausted.Rate.Reset.Time
-	} else if hasty, ok := errors.AsType[*gh.AbuseRateLimitError](err); ok {
-		until = time.Now().Add(max(hasty.GetRetryAfter(), time.Second))
-	} else if refused, ok := errors.AsType[*gh.ErrorResponse](err); ok {
-		return fetch.ExplainStatus(refused.Response.StatusCode, address)
-	} else {
+func (a *api) explain(err error, resp *gh.Response, address string) model.Problem {
+	if resp == nil || resp.StatusCode == http.StatusOK {
 		return fetch.Explain(err, address)
+	}
+	until := limitedUntil(resp.Response, err)
+	if until.IsZero() {
+		return fetch.ExplainStatus(resp.StatusCode, address)
 	}
 	a.client.Pause(a.github.BaseURL.Host, until)
 	return model.Problemf(model.CodeRateLimited, fetch.Redact(address), "GitHub's rate limit is used up until %s", until.UTC().Format(time.RFC3339)).
 		WithFix("the hub waits until then; a token raises the limit").AsTransient()
+}
+
+// limitedUntil returns when a request that was refused for its rate may be made
+// again, and zero for any other refusal.
+func limitedUntil(resp *http.Response, err error) time.Time {
+	if resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
+		return time.Time{}
+	}
+	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 31); err == nil {
+		return time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	// The library also gives this error unasked, once a reply has said that none remain.
+	if exhausted, ok := errors.AsType[*gh.RateLimitError](err); ok && !exhausted.Rate.Reset.IsZero() {
+		return exhausted.Rate.Reset.Time
+	}
+	if reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && resp.Header.Get("X-Ratelimit-Remaining") == "0" {
+		return time.Unix(reset, 0)
+	}
+	if resp.StatusCode == http.StatusTooManyRequests || strings.Contains(err.Error(), "rate limit") {
+		return time.Now().Add(time.Minute)
+	}
+	return time.Time{}
 }
 
 func (a *api) repository(ctx context.Context) (*gh.Repository, error) {
@@ -157,7 +180,7 @@ func (a *api) repository(ctx context.Context) (*gh.Repository, error) {
 	case !a.borrowed && isNotFound(err):
 		return &gh.Repository{}, nil
 	}
-	return &reply.Value, err
+	return reply.Value, err
 }
 
 func isNotFound(err error) bool {
@@ -173,11 +196,8 @@ func (a *api) releases(ctx context.Context) ([]*gh.RepositoryRelease, error) {
 		if err != nil {
 			return nil, err
 		}
-		if reply.Value == nil {
-			return nil, fetch.Explain(io.ErrUnexpectedEOF, a.github.BaseURL.String()+path)
-		}
 		// A full page that is unchanged may have gained a next one.
-		if all = append(all, reply.Value...); reply.Next == 0 && len(reply.Value) < perPage {
+		if all = append(all, *reply.Value...); reply.Next == 0 && len(*reply.Value) < perPage {
 			return all, nil
 		}
 	}

@@ -5,10 +5,10 @@ package github
 import (
 	"cmp"
 	"context"
-	"path"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -18,16 +18,9 @@ import (
 	"example.com/hubd/internal/source/plain"
 )
 
-// maxAssets is how many of one release's files are looked into.
-const maxAssets = 40
-
 // List is the [source.Reader] of GitHub releases.
 func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing, error) {
 	api, err := newAPI(env)
-	if err != nil {
-		return nil, err
-	}
-	repository, err := api.repository(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -35,22 +28,30 @@ func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing,
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{api: api, about: describe(api.name, repository)}
-	listing, seen := &source.Listing{}, map[string]bool{}
-	for _, release := range releases {
-		// A release that is published while the pages are read shifts another onto two of them.
-		if item, ok := r.item(release); ok && !seen[item.Key] {
-			listing.Items, seen[item.Key] = append(listing.Items, item), true
-		}
+	candidates := candidatesOf(env.Source, releases)
+	// Without a token even a 304 counts against the limit, so the repository's
+	// own description is asked for only with a change, and once a day.
+	parts := []string{time.Now().UTC().Format(time.DateOnly)}
+	for _, c := range candidates {
+		parts = append(parts, c.stamp())
+	}
+	listing := &source.Listing{Cursor: source.Stamp(parts...)}
+	if listing.Cursor == cursor {
+		return &source.Listing{Unchanged: true, Cursor: cursor}, nil
+	}
+	repository, err := api.repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{api: api, about: describe(cmp.Or(channel.NameInTags(env.Source.Tags), api.name), repository)}
+	for _, c := range candidates {
+		listing.Items = append(listing.Items, r.item(c))
 	}
 	if len(listing.Items) == 0 {
 		listing.Problems = []model.Problem{
 			model.Warningf(model.CodeNothingFound, "", "none of the %d releases has both a version tag and a YAML asset", len(releases)).
 				WithFix("attach install.yaml to a release, or set tags to your tags' pattern"),
 		}
-	}
-	if listing.Cursor = listing.Stamp(); listing.Cursor == cursor {
-		return &source.Listing{Unchanged: true, Cursor: cursor}, nil
 	}
 	return listing, nil
 }
@@ -79,51 +80,30 @@ func describe(name string, repository *gh.Repository) model.Metadata {
 	return m
 }
 
-// item returns false for a release that offers nothing, or nothing yet.
-func (r *reader) item(release *gh.RepositoryRelease) (source.Item, bool) {
-	tag := release.GetTagName()
-	version, ok := channel.MatchTag(cmp.Or(r.env.Source.Tags, "*"), tag)
-	assets := slices.DeleteFunc(slices.Clone(release.Assets), func(a *gh.ReleaseAsset) bool { return !r.mayBeManifest(a) })
-	if !ok || release.GetDraft() || len(assets) == 0 {
-		return source.Item{}, false
+func (r *reader) item(c candidate) source.Item {
+	tag := c.GetTagName()
+	warning := func(p model.Problem) (source.Result, error) { return source.Result{Problems: []model.Problem{p}}, nil }
+	return source.Item{
+		Key: tag, Group: r.about.Name, Version: c.version,
+		Stamp: source.Stamp(c.stamp(), fmt.Sprint(r.about)),
+		Read: func(ctx context.Context) (source.Result, error) {
+			assets := slices.DeleteFunc(slices.Clone(c.manifests), isUploading)
+			files, err := r.manifests(ctx, assets)
+			switch {
+			case err != nil:
+				return source.Result{}, err
+			case len(assets) < len(c.manifests) && (len(files) == 0 || len(r.env.Source.Assets) > 0):
+				return warning(model.Warningf(model.CodeNothingFound, tag, "an asset of the release is still being uploaded"))
+			case len(files) == 0:
+				return warning(model.Warningf(model.CodeNothingFound, tag, "no asset of the release installs an operator").WithFix("name the manifests with assets"))
+			}
+			result, err := plain.Read(r.env, files)
+			if err == nil {
+				r.fill(ctx, &result, c)
+			}
+			return result, err
+		},
 	}
-	slices.SortFunc(assets, func(a, b *gh.ReleaseAsset) int { return plain.CompareNames(a.GetName(), b.GetName()) })
-	assets = assets[:min(len(assets), maxAssets)]
-
-	parts := []string{r.about.Description, r.about.License, r.about.Deprecation, strings.Join(r.about.Keywords, ","), release.GetBody(), strconv.FormatBool(release.GetPrerelease())}
-	for _, a := range assets {
-		parts = append(parts, a.GetName(), strconv.FormatInt(a.GetID(), 10), strconv.Itoa(a.GetSize()), a.GetUpdatedAt().UTC().String())
-	}
-	return source.Item{Key: tag, Stamp: source.Stamp(parts...), Group: r.about.Name, Version: version, Read: func(ctx context.Context) (source.Result, error) {
-		files, err := r.manifests(ctx, assets)
-		if err != nil {
-			return source.Result{}, err
-		}
-		if len(files) == 0 {
-			return source.Result{Problems: []model.Problem{
-				model.Warningf(model.CodeNothingFound, tag, "no asset of the release installs an operator").WithFix("name the manifests with assets"),
-			}}, nil
-		}
-		result, err := plain.Read(r.env, files)
-		if err == nil {
-			r.fill(ctx, &result, release, version)
-		}
-		return result, err
-	}}, true
-}
-
-func (r *reader) mayBeManifest(a *gh.ReleaseAsset) bool {
-	if cmp.Or(a.GetState(), "uploaded") != "uploaded" {
-		return false
-	}
-	globs := r.env.Source.Assets
-	if len(globs) == 0 {
-		globs = []string{"*.yaml", "*.yml"}
-	}
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		ok, _ := path.Match(strings.ToLower(glob), strings.ToLower(a.GetName())) // globs are checked when the source is set up
-		return ok
-	})
 }
 
 // manifests returns the assets that install the operator: all those that the
@@ -132,7 +112,10 @@ func (r *reader) manifests(ctx context.Context, assets []*gh.ReleaseAsset) ([]pl
 	var files []plain.File
 	summaries := map[string]plain.Summary{}
 	named, room := len(r.env.Source.Assets) > 0, r.env.Limits.Unpacked
-	for _, a := range assets {
+	for i, a := range assets {
+		if !named && i > 0 && int64(a.GetSize()) > r.env.Limits.File {
+			continue // too large for a manifest, and not the likeliest one
+		}
 		file, err := r.download(ctx, a, min(room, r.env.Limits.File))
 		if err != nil {
 			return nil, err
@@ -142,7 +125,7 @@ func (r *reader) manifests(ctx context.Context, assets []*gh.ReleaseAsset) ([]pl
 			break
 		}
 	}
-	if named {
+	if named || len(files) == 0 {
 		return files, nil
 	}
 	chosen := plain.Choose(summaries)
@@ -152,11 +135,11 @@ func (r *reader) manifests(ctx context.Context, assets []*gh.ReleaseAsset) ([]pl
 	return slices.DeleteFunc(files, func(f plain.File) bool { return !slices.Contains(chosen, f.Path) }), nil
 }
 
-func (r *reader) fill(ctx context.Context, result *source.Result, release *gh.RepositoryRelease, version string) {
+func (r *reader) fill(ctx context.Context, result *source.Result, c candidate) {
 	out := result.Release
 	out.Metadata = r.about
-	out.Version, out.AppVersion = version, version
-	out.Prerelease, out.Published, out.Changelog = release.GetPrerelease(), release.GetPublishedAt().UTC(), release.GetBody()
+	out.Version, out.AppVersion = c.version, c.version
+	out.Prerelease, out.Published, out.Changelog = c.GetPrerelease(), c.GetPublishedAt().UTC(), c.GetBody()
 	var err error
 	out.Readme, err = r.readmes.Get("", func() (model.Digest, error) { return r.readme(ctx) })
 	if err != nil {

@@ -26,7 +26,7 @@ import (
 const headSize = 64 << 10
 
 var (
-	channelMark = regexp.MustCompile(`(?i)apiVersion["']?\s*:\s*["']?hubd\\?/`)
+	channelMark = regexp.MustCompile(`(?i)apiVersion["']?\s*:\s*["']?hubd\\?/|(?m)^kind: *Operator\s*$`)
 	indexMark   = regexp.MustCompile(`(?m)^["']?entries["']?\s*:|"entries"\s*:\s*\{`)
 )
 
@@ -55,7 +55,7 @@ func Detect(ctx context.Context, env *source.Env) (model.SourceKind, error) {
 		return model.KindGit, nil
 	case path.Base(u.Path) == channel.FileName:
 		return model.KindChannel, nil
-	case github.Names(u) && strings.HasSuffix(u.Host, "github.com"):
+	case github.Names(u) && strings.TrimPrefix(u.Host, "api.") == "github.com":
 		return model.KindGitHubReleases, nil
 	}
 	return probe(ctx, env, u)

@@ -34,10 +34,10 @@ func NewFinder(env *source.Env) *Finder {
 	return &Finder{env: env, root: path.Clean(strings.Trim(env.Source.Path, "/")), bundles: bundles, channels: channel.NewReader(env, bundles)}
 }
 
-// CheckPath fails if the source's path names no folder of t.
+// CheckPath fails if the source's path names nothing in t.
 func (f *Finder) CheckPath(t *tree.Tree) error {
-	if f.root != "." && len(t.Under(f.root)) == 0 {
-		return model.Problemf(model.CodeNotFound, f.root, "the source has no such folder").WithFix("correct the source's path")
+	if f.root != "." && len(t.At(f.root)) == 0 {
+		return model.Problemf(model.CodeNotFound, f.root, "the source has no such folder or file").WithFix("correct the source's path")
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (f *Finder) explained(listing *source.Listing) *source.Listing {
 	if len(listing.Items) == 0 && len(listing.Problems) == 0 {
 		listing.Problems = []model.Problem{
 			model.Warningf(model.CodeNothingFound, f.root, "no bundle, chart, catalog, install manifest or hubd.yaml was found").
-				WithFix("set path to the folder that holds them: tests, examples and kustomize bases are passed over"),
+				WithFix("set path to the folder that holds them: tests, examples and kustomize bases are passed over. For files on GitHub releases, end the address in /releases"),
 		}
 	}
 	return listing
@@ -82,6 +82,8 @@ type survey struct {
 	tree *tree.Tree
 	// tagged is the version that the tree's tag gives it, if it has one.
 	tagged string
+	// readmes are those of the manifests that were found.
+	readmes []tree.File
 	// sideBySide is set once the tree is seen to keep more than its current version.
 	sideBySide bool
 }
@@ -107,11 +109,15 @@ func (s *survey) addArtifacts() {
 	s.addLegacyPackages()
 	s.addCatalog()
 	s.addBareBundles()
-	// Beside any of those, loose manifests are more often their inputs than a way to install.
 	if len(s.Items) == 0 && len(s.Declarations) == 0 && len(s.channelFiles) == 0 {
 		s.addManifests()
+		return
 	}
-	s.sideBySide = s.sideBySide || len(s.bundleDirs) > 1 || len(s.Declarations) > 0
+	sideBySide := s.sideBySide || len(s.bundleDirs) > 1 || len(s.Declarations) > 0
+	// Beside any of those, other manifests are more often their inputs than a way to install.
+	s.loose = s.claim(func(f tree.File) bool { return plain.IsInstallName(f.Path) && s.summarize(f).Standalone() })
+	s.addManifests()
+	s.sideBySide = sideBySide
 }
 
 // addItem guesses the item's package and version from its key, where it has no better guess.

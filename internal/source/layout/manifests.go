@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hubd/internal/format/channel"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
 	"example.com/hubd/internal/source/plain"
@@ -17,6 +18,12 @@ import (
 
 // genericFolders say what is in them, not whose it is.
 var genericFolders = []string{".", "deploy", "deployment", "deployments", "dist", "install", "manifests", "release", "releases", "versions", "yaml", "config", "k8s", "kubernetes", "static"}
+
+// crdFolders belong to the manifests in the folder above.
+var crdFolders = []string{"crds", "crd"}
+
+// aliasFolders follow the newest release.
+var aliasFolders = []string{"latest", "stable", "current", "main", "master"}
 
 // versionInName finds the version in a name such as widget-v1.2.0-rc.1.
 var versionInName = regexp.MustCompile(`(?:^|[-_])(v?\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)[.\d]*)?)`)
@@ -48,7 +55,7 @@ func (s *survey) findInstalls() []install {
 	groups := map[group]map[string]plain.Summary{}
 	for dir, files := range byFolder(s.loose) {
 		isBase := slices.ContainsFunc(files, isKustomization)
-		if path.Base(dir) == "crds" && dir != s.root {
+		if slices.Contains(crdFolders, path.Base(dir)) && dir != s.root {
 			dir = path.Dir(dir)
 		}
 		for _, f := range files {
@@ -86,7 +93,22 @@ func (s *survey) findInstalls() []install {
 		}
 	}
 	slices.SortFunc(installs, func(a, b install) int { return strings.Compare(a.key, b.key) })
-	return installs
+	return withoutCopies(installs)
+}
+
+// withoutCopies leaves out the copy of the newest version that is kept, with no
+// version in its name, beside all of them.
+func withoutCopies(installs []install) []install {
+	versioned := folders{}
+	for _, found := range installs {
+		if above, version := splitVersion(found.key); version != "" {
+			versioned[above] = true
+		}
+	}
+	return slices.DeleteFunc(installs, func(found install) bool {
+		isAlias := slices.Contains(aliasFolders, path.Base(found.key)) && versioned[path.Dir(found.key)]
+		return found.version == "" && (isAlias || versioned[found.key])
+	})
 }
 
 func (s *survey) summarize(f tree.File) plain.Summary {
@@ -105,6 +127,9 @@ func (s *survey) manifestItem(found install) source.Item {
 	t, env := s.tree, s.env
 	above, _ := splitVersion(found.key)
 	readme, hasReadme := t.Find(path.Join(above, "README.md"))
+	if hasReadme {
+		s.readmes = append(s.readmes, readme)
+	}
 	return source.Item{
 		Key:   found.key,
 		Stamp: source.Stamp(name, version, readme.ID, tree.Stamp(found.files)),
@@ -141,10 +166,7 @@ func (s *survey) manifestName(found install) string {
 	if found.version == "" && s.tagged == "" {
 		return ""
 	}
-	names := []string{strings.TrimSuffix(path.Base(s.env.Source.URL), ".git")}
-	if prefix, _, ok := strings.Cut(s.env.Source.Tags, "*"); ok {
-		names = append(names, path.Base(strings.TrimRight(strings.TrimSuffix(prefix, "v"), "/-_@")))
-	}
+	names := []string{strings.TrimSuffix(path.Base(s.env.Source.URL), ".git"), channel.NameInTags(s.env.Source.Tags)}
 	if s.tagged == "" {
 		above, _ := splitVersion(found.key)
 		names = append(names, strings.Split(above, "/")...)

@@ -11,6 +11,7 @@ import (
 	"example.com/hubd/internal/format/catalog"
 	"example.com/hubd/internal/format/olm"
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/source"
 	"example.com/hubd/internal/source/olmcatalog"
 	"example.com/hubd/internal/source/plain"
 	"example.com/hubd/internal/source/tree"
@@ -154,7 +155,26 @@ func (s *survey) addCatalog() {
 			files = append(files, f)
 		}
 	}
-	s.Add(olmcatalog.ListTree(s.env, tree.New(files, s.tree.Read), s.root))
+	listing := olmcatalog.ListTree(s.env, tree.New(files, s.tree.Read), ".")
+	held := s.bundleVersions()
+	listing.Items = slices.DeleteFunc(listing.Items, func(item source.Item) bool {
+		return len(held) > 0 && item.Preview != nil && held[[2]string{item.Group, item.Preview().Release.Version}]
+	})
+	s.Add(listing)
+}
+
+// bundleVersions returns the package and the version of each bundle folder, for
+// which a catalog beside it is only a copy.
+func (s *survey) bundleVersions() map[[2]string]bool {
+	held := map[[2]string]bool{}
+	for _, dir := range s.bundleDirs {
+		if above, version := splitVersion(dir); version != "" {
+			held[[2]string{path.Base(above), strings.TrimPrefix(version, "v")}] = true
+		} else if result, err := s.bundles.Read(s.tree, dir); err == nil && result.Release != nil {
+			held[[2]string{result.Release.Name, result.Release.Version}] = true
+		}
+	}
+	return held
 }
 
 // addBareBundles lists the bundles that lack their annotations, so that each

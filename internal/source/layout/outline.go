@@ -22,6 +22,8 @@ type outline struct {
 	bundleDirs, chartDirs []string
 	// loose holds the documents that belong to none of those.
 	loose []tree.File
+	// wanted holds what listing and reading all of that is likely to ask for.
+	wanted []tree.File
 }
 
 func outlineOf(t *tree.Tree, root string) outline {
@@ -53,6 +55,10 @@ func outlineOf(t *tree.Tree, root string) outline {
 	}
 	slices.Sort(o.chartDirs)
 	slices.Sort(o.bundleDirs)
+	o.wanted = slices.Concat(o.channelFiles, slices.DeleteFunc(slices.Clone(documents), func(f tree.File) bool { return ruled.holds(f.Path) }))
+	for _, dir := range o.chartDirs {
+		o.wanted = append(o.wanted, t.Under(dir)...)
+	}
 	o.loose = slices.DeleteFunc(documents, func(f tree.File) bool {
 		return bundles.holds(f.Path) || charts.holds(f.Path) || ruled.holds(f.Path) || f.Stem() == "ci"
 	})
@@ -61,6 +67,9 @@ func outlineOf(t *tree.Tree, root string) outline {
 
 // documentsIn returns the YAML and JSON files below root, but for those in folders set aside.
 func documentsIn(t *tree.Tree, root string) []tree.File {
+	if f, ok := t.Find(root); ok {
+		return []tree.File{f}
+	}
 	files := t.Under(root)
 	documents := make([]tree.File, 0, len(files))
 	lastDir, aside := "", false
@@ -78,8 +87,14 @@ func documentsIn(t *tree.Tree, root string) []tree.File {
 func isAside(t *tree.Tree, root, dir string) bool {
 	for ; dir != root; dir = path.Dir(dir) {
 		name := path.Base(dir)
-		if name[0] == '.' || slices.Contains(asideFolders, strings.ToLower(name)) {
+		if name[0] == '.' {
 			return true
+		}
+		if slices.Contains(asideFolders, strings.ToLower(name)) {
+			// In a community repository, this is a package that happens to be called so.
+			if _, isPackage := t.Find(path.Join(dir, "ci.yaml")); !isPackage {
+				return true
+			}
 		}
 		// These are the charts that a Helm-based operator installs, not its own.
 		if name == "helm-charts" {
@@ -107,16 +122,4 @@ func (set folders) holds(name string) bool {
 		}
 	}
 	return false
-}
-
-// Wanted returns the files that listing t and reading its items is likely to
-// ask for, so that a remote tree can get them all at once.
-func (f *Finder) Wanted(t *tree.Tree) []tree.File {
-	wanted := documentsIn(t, f.root)
-	for _, document := range wanted {
-		if path.Base(document.Path) == helm.ChartFile {
-			wanted = append(wanted, t.Under(path.Dir(document.Path))...)
-		}
-	}
-	return wanted
 }

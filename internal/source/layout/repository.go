@@ -21,6 +21,12 @@ func (f *Finder) ListRepository(ctx context.Context, head *tree.Tree, tags *tree
 		}
 		return listing, err
 	}
+	if err := f.CheckPath(head); err != nil {
+		return nil, err
+	}
+	if err := tags.Expect(ctx, s.wanted); err != nil {
+		return nil, err
+	}
 	s.addChannelFiles(ctx, tags)
 	if src.Tags == "" {
 		s.addArtifacts()
@@ -47,11 +53,22 @@ func (f *Finder) listTags(ctx context.Context, tags *tree.Tags) (*source.Listing
 	if err != nil {
 		return nil, err
 	}
+	surveys := make([]*survey, len(trees))
+	var wanted []tree.File
+	for i, t := range trees {
+		surveys[i] = f.survey(t)
+		wanted = append(wanted, surveys[i].wanted...)
+	}
+	if err := tags.Expect(ctx, wanted); err != nil {
+		return nil, err
+	}
 	listing := &source.Listing{}
+	var readmes []tree.File
 	for i, name := range names {
-		s := f.survey(trees[i])
+		s := surveys[i]
 		s.tagged = versions[name]
 		s.addArtifacts()
+		readmes = append(readmes, s.readmes...)
 		for j, item := range s.Items {
 			item.Version = s.tagged
 			s.Items[j] = tree.AtTag(name, item)
@@ -65,5 +82,5 @@ func (f *Finder) listTags(ctx context.Context, tags *tree.Tags) (*source.Listing
 		})
 		listing.Add(s.Listing)
 	}
-	return listing, nil
+	return listing, tags.Expect(ctx, readmes)
 }

@@ -41,16 +41,17 @@ func LocalPath(src model.Source) (string, error) {
 	return u.Path, nil
 }
 
-// FromDir returns the regular files below dir, without .git. Reading one of
+// FromDir returns the files below dir, without .git. Reading one of
 // over limit bytes fails. A folder that cannot be listed becomes one of the
 // tree's Gaps.
 func FromDir(dir string, limit int64) (*Tree, error) {
-	d := disk{dir: dir, limit: limit, settled: time.Now().Add(-settleTime)}
+	d := disk{dir: dir, limit: limit, settled: time.Now().Add(-settleTime), links: map[string]string{}}
 	if err := d.walk("."); err != nil {
 		return nil, err
 	}
 	t := New(d.files, d.read)
 	t.Gaps = d.gaps
+	t.Follow(d.links)
 	return t, nil
 }
 
@@ -59,6 +60,7 @@ type disk struct {
 	limit   int64
 	settled time.Time
 	files   []File
+	links   map[string]string
 	gaps    []model.Problem
 }
 
@@ -76,6 +78,8 @@ func (d *disk) walk(folder string) error {
 			err = d.walk(name)
 		case entry.Type().IsRegular():
 			err = d.add(name)
+		case entry.Type()&fs.ModeSymlink != 0:
+			err = d.addLink(name)
 		default:
 			continue
 		}
@@ -99,6 +103,13 @@ func (d *disk) add(name string) error {
 		}
 	}
 	d.files = append(d.files, f)
+	return nil
+}
+
+func (d *disk) addLink(name string) (err error) {
+	if d.links[name], err = os.Readlink(filepath.Join(d.dir, name)); err != nil {
+		return diskProblem(name, err)
+	}
 	return nil
 }
 

@@ -42,3 +42,11 @@ func (t *Tree) FolderURL(dir string) string {
 	}
 	return t.WebURL + strings.TrimPrefix(path.Clean(dir)+"/", "./")
 }
+
+// At returns the file at name, or those below the folder at name.
+func (t *Tree) At(name string) []File {
+	if f, ok := t.Find(name); ok {
+		return []File{f}
+	}
+	return t.Under(name)
+}

@@ -13,6 +13,17 @@ type Tags struct {
 	Names []string
 	// Open returns the trees at some of the tags, in the same order.
 	Open func(ctx context.Context, names []string) ([]*Tree, error)
+	// Fetch, if set, gets files of any of the repository's trees in one request.
+	// Reading would ask for each alone.
+	Fetch func(ctx context.Context, files []File) error
+}
+
+// Expect says which files are about to be read. tags may be nil.
+func (tags *Tags) Expect(ctx context.Context, files []File) error {
+	if tags == nil || tags.Fetch == nil {
+		return nil
+	}
+	return tags.Fetch(ctx, files)
 }
 
 // AtTag returns an item of a tag's tree with the tag before its key and before

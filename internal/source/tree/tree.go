@@ -11,7 +11,7 @@ import (
 	"example.com/hubd/internal/source"
 )
 
-// A File is a regular file. Symbolic links are not listed.
+// A File is a regular file, or a link that leads to one in the same tree.
 type File struct {
 	Path string // slash-separated, from the root of the tree
 	// ID changes with the content. Files with one ID have one content, in any
