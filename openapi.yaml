@@ -6,7 +6,8 @@ info:
     The API of a hub for Kubernetes operators. JSON is camelCase, and errors are
     RFC 9457 problem details. Lists take `limit` and `offset`. Replies carry an
     ETag, are compressed on request, and may be read from any origin. Replies may
-    gain fields at any time.
+    gain fields at any time. A private hub answers 401 to every request without a
+    read token (a bearer token, or the password of Basic), incoming hooks aside.
 servers:
   - url: /api/v1
 tags:

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -22,7 +23,11 @@ func clientOf(r *http.Request, proxies []netip.Prefix) netip.Addr {
 		return client
 	}
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		addr, err := netip.ParseAddr(strings.TrimSpace(hop))
+		hop = strings.TrimSpace(hop)
+		if host, _, err := net.SplitHostPort(hop); err == nil { // some load balancers add the port
+			hop = host
+		}
+		addr, err := netip.ParseAddr(hop)
 		if err != nil {
 			break
 		}
