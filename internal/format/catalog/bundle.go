@@ -5,13 +5,19 @@ import (
 	"encoding/base64"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"example.com/hubd/internal/format/olm"
 	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
+)
+
+// Neither constructor can fail with these options.
+var (
+	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
+	decompressor, _ = zstd.NewReader(nil)
 )
 
 // A Bundle is a catalog's entry for one release.
@@ -52,7 +58,7 @@ func (c *Catalog) addBundle(p *Package, at place, node *yamldoc.Node, source []b
 			b.Version = text(entry, "value", "version")
 		}
 	}
-	b.compressed = bytes.Clone(s2.EncodeBetter(nil, source)) // the encoder's buffer is as large as its input
+	b.compressed = bytes.Clone(compressor.EncodeAll(source, nil)) // the encoder's buffer is as large as its input
 	p.Bundles[b.Name] = b
 }
 
@@ -102,7 +108,7 @@ func (b *Bundle) Details() (Details, []model.Problem) {
 }
 
 func (b *Bundle) parse() (*yamldoc.Node, error) {
-	source, err := s2.Decode(nil, b.compressed)
+	source, err := decompressor.DecodeAll(b.compressed, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,11 @@ package catalog
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 
 	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/hubd/internal/model"
 )
@@ -80,13 +80,13 @@ func jsonDocuments(in *bufio.Reader, limit int64, yield func(document)) {
 	for range maxFaults {
 		allowance := &io.LimitedReader{R: in}
 		counted := &lineCounter{Reader: allowance, lines: lines}
-		decoder := json.NewDecoder(counted)
-		var text json.RawMessage
+		decoder := jsontext.NewDecoder(counted, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		var text []byte
 		var err error
 		for err == nil {
 			allowance.N = limit
-			if err = decoder.Decode(&text); err == nil {
-				yield(document{text: text, line: counted.before(decoder.Buffered()) - bytes.Count(text, []byte("\n")) + 1})
+			if text, err = decoder.ReadValue(); err == nil {
+				yield(document{text: text, line: counted.before(decoder.UnreadBuffer()) - bytes.Count(text, []byte("\n")) + 1})
 			}
 		}
 		if allowance.N == 0 {
@@ -94,8 +94,8 @@ func jsonDocuments(in *bufio.Reader, limit int64, yield func(document)) {
 		} else if errors.Is(err, io.EOF) {
 			return
 		}
-		lines = counted.before(decoder.Buffered())
-		in = bufio.NewReaderSize(io.MultiReader(decoder.Buffered(), in), bufferSize)
+		lines = counted.before(decoder.UnreadBuffer())
+		in = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(decoder.UnreadBuffer()), in), bufferSize)
 		start, skipped, more := skipObject(in)
 		yield(document{line: lines + start + 1, err: err})
 		if lines += skipped; !more {
@@ -136,8 +136,6 @@ func (c *lineCounter) Read(p []byte) (int, error) {
 }
 
 // before returns the number of lines ahead of what a decoder has buffered.
-func (c *lineCounter) before(buffered io.Reader) int {
-	ahead := lineCounter{Reader: buffered}
-	_, _ = io.Copy(io.Discard, &ahead) // from memory
-	return c.lines - ahead.lines
+func (c *lineCounter) before(buffered []byte) int {
+	return c.lines - bytes.Count(buffered, []byte("\n"))
 }
