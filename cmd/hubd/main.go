@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -19,7 +20,12 @@ import (
 	"example.com/hubd/internal/guard"
 )
 
+// heapFloor keeps the collector from running every few megabytes while the heap
+// is small. A higher GOGC would too, but would multiply a large heap as well.
+const heapFloor = 24 << 20
+
 func main() {
+	defer runtime.KeepAlive(make([]byte, heapFloor)) // never touched, so never resident
 	helm.ServeIfWorker()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

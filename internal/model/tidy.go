@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // CapabilityLevels lists the operator capability levels, lowest first.
@@ -53,7 +54,14 @@ func IsWebURL(s string) bool {
 
 // OneLine folds white space and control characters, and cuts s to limit runes.
 func OneLine(s string, limit int) string {
-	line := strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	var words []string
+	length := 0
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		if words, length = append(words, word), length+utf8.RuneCountInString(word); length > limit {
+			break // the rest would be cut
+		}
+	}
+	line := strings.Join(words, " ")
 	if runes := []rune(line); len(runes) > limit {
 		return strings.TrimSpace(string(runes[:limit-1])) + "…"
 	}

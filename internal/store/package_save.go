@@ -75,14 +75,23 @@ func (p *Package) queueReleases(batch *pgx.Batch, releases []*Release) {
 
 // queueRevisions returns the size of what it stores.
 func (p *Package) queueRevisions(batch *pgx.Batch, releases []*Release, files *Files) (bytes int) {
+	// A refreshed revision keeps its old keys: what they found is still in clusters.
+	// The keys travel as text, since an array cannot hold arrays of unequal length.
+	batch.Queue(`
+		INSERT INTO revisions AS v (package_id, version, number, digest, seen_at, keys, content)
+		SELECT $1, version, number, digest, seen_at, translate(keys, '[]', '{}')::bigint[], content
+		FROM unnest($2::text[], $3::int[], $4::text[], $5::timestamptz[], $6::text[], $7::bytea[]) AS r (version, number, digest, seen_at, keys, content)
+		ON CONFLICT (package_id, version, number) DO UPDATE
+		SET (digest, keys, content) = (excluded.digest, ARRAY(SELECT DISTINCT unnest(v.keys || excluded.keys)), excluded.content)`,
+		p.id,
+		column(releases, func(r *Release) string { return r.Version }),
+		column(releases, func(r *Release) int { return r.Revision }),
+		column(releases, func(r *Release) string { return string(r.Facts.Digest) }),
+		column(releases, func(r *Release) time.Time { return r.Facts.Revised }),
+		column(releases, func(r *Release) string { return jsonText(r.content.keys) }),
+		column(releases, func(r *Release) []byte { return r.content.packed }))
 	var digests []model.Digest
 	for _, r := range releases {
-		// A refreshed revision keeps its old keys: what they found is still in clusters.
-		batch.Queue(`
-			INSERT INTO revisions AS v (package_id, version, number, digest, seen_at, keys, content) VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (package_id, version, number) DO UPDATE
-			SET (digest, keys, content) = (excluded.digest, ARRAY(SELECT DISTINCT unnest(v.keys || excluded.keys)), excluded.content)`,
-			p.id, r.Version, r.Revision, string(r.Facts.Digest), r.Facts.Revised.Truncate(time.Microsecond), r.content.keys, r.content.packed)
 		digests = append(digests, r.content.StoredFiles()...)
 		bytes += len(r.content.packed)
 	}

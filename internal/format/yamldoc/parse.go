@@ -6,7 +6,6 @@ package yamldoc
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
@@ -32,9 +31,12 @@ type Node = yaml.Node
 // Parse returns the documents in data, without the empty ones. With an error,
 // which is a [model.Problem] that lacks a path, it returns those before it.
 func Parse(data []byte) ([]*Node, error) {
+	if root := parseJSON(data); root != nil {
+		return []*Node{root}, nil
+	}
 	var documents []*Node
 	budget := aliasFactor*len(data) + aliasAllowance
-	decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data)))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -72,23 +74,6 @@ func At(node *Node, p model.Problem) model.Problem {
 		p.Line = node.Line
 	}
 	return p
-}
-
-// jsonEscape matches an escaped backslash, so as to pass over it, and the two
-// escapes that JSON has and the YAML parser lacks: a slash, a surrogate pair.
-var jsonEscape = regexp.MustCompile(`\\\\|\\/|\\u[dD][89abAB]\w\w\\u[dD]\w\w\w`)
-
-func asYAML(data []byte) []byte {
-	if !json.Valid(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
-		return data
-	}
-	return jsonEscape.ReplaceAllFunc(data, func(escape []byte) []byte {
-		var text string
-		if escape[1] == '\\' || json.Unmarshal([]byte(`"`+string(escape)+`"`), &text) != nil {
-			return escape
-		}
-		return []byte(text)
-	})
 }
 
 // measure walks node as a decoder would, aliases included, and fails as soon as
