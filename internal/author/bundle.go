@@ -48,7 +48,7 @@ func bundleCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case failures > 0:
-			return fmt.Errorf("the bundle is not made, for %s", count(failures, "error"))
+			return fmt.Errorf("found %s, and wrote nothing", count(failures, "error"))
 		case options.Check && len(result.Written)+len(result.Removed) > 0:
 			return errors.New("the bundle is out of date; run the same command without --check")
 		}

@@ -47,7 +47,7 @@ func (g *generator) assemble(p *parts) map[string][]byte {
 				WithFix("take the input's with --force, or keep this one with --exclude %s", kept.id()))
 		}
 	}
-	addShipped(files, shipped)
+	g.addShipped(files, shipped)
 	files[g.csvFile()] = encode(p.writeCSV(crds))
 	g.addMetadata(files)
 	return files
@@ -76,13 +76,14 @@ func (g *generator) csvPath() string { return filepath.Join(g.Folder, g.csvFile(
 var notInFileName = regexp.MustCompile(`^\.|[^a-z0-9.-]+`)
 
 // addShipped gives each object a file. Writing CRDs is much of the work, so it is shared out.
-func addShipped(files map[string][]byte, objects []*object) {
+func (g *generator) addShipped(files map[string][]byte, objects []*object) {
 	contents := make([][]byte, len(objects))
 	var work sync.WaitGroup
 	for i, o := range objects {
 		work.Go(func() { contents[i] = append([]byte(mark), encode(o.shipped())...) })
 	}
 	work.Wait()
+	g.origins = map[string]*object{}
 	for i, o := range objects {
 		stem := path.Join(manifestsDir, fmt.Sprintf("%.200s", notInFileName.ReplaceAllString(strings.ToLower(o.Name), "-")))
 		suffix := "." + strings.ToLower(strings.Replace(o.Kind, manifest.KindCRD, "crd", 1)) + ".yaml"
@@ -90,7 +91,7 @@ func addShipped(files map[string][]byte, objects []*object) {
 		for n := 2; files[name] != nil; n++ {
 			name = fmt.Sprintf("%s-%d%s", stem, n, suffix)
 		}
-		files[name] = contents[i]
+		files[name], g.origins[name] = contents[i], o
 	}
 }
 

@@ -38,6 +38,8 @@ type generator struct {
 	// existing is the bundle in the folder that is written. base is the one that
 	// people's words are taken from: the same, or else an earlier version.
 	existing, base *folder
+	// origins holds the input's object for each file that is made from one.
+	origins map[string]*object
 }
 
 // Generate writes the bundle that options describe.
@@ -133,9 +135,9 @@ func bundleName(packageName, version string) string {
 
 func (g *generator) isNewVersion() bool { return g.base.version() != g.Version }
 
-func (g *generator) failed() bool {
-	return slices.ContainsFunc(g.Problems, func(p model.Problem) bool { return !p.Warning })
-}
+func (g *generator) failed() bool { return slices.ContainsFunc(g.Problems, isError) }
+
+func isError(p model.Problem) bool { return !p.Warning }
 
 func (g *generator) report(p model.Problem) { g.Problems = append(g.Problems, p) }
 

@@ -12,12 +12,11 @@ import (
 
 	"example.com/hubd/internal/author/workspace"
 	"example.com/hubd/internal/format/icon"
-	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
 )
 
 // describe fills the fields for people that the CSV leaves empty, from the
-// config file and then from the chart, and tells of those that stay so.
+// config file and then from the chart.
 func (p *parts) describe(csv *yaml.Node) {
 	c := p.config
 	configured := model.Metadata{
@@ -33,12 +32,6 @@ func (p *parts) describe(csv *yaml.Node) {
 	fill(csv, titleOf(p.Package), "spec", "displayName")
 	fill(csv, model.CapabilityLevels[0], annotation("capabilities")...)
 	fill(csv, p.suggestedNamespace(), annotation("operatorframework.io/suggested-namespace")...)
-
-	for _, field := range []string{"description", "maintainers"} {
-		if isEmpty(yamldoc.Get(csv, "spec", field)) {
-			p.report(model.Warningf(model.CodeInvalidBundle, p.csvPath(), "spec.%s is empty", field).WithFix("write it there, or in hubd.yaml"))
-		}
-	}
 }
 
 // configuredFile returns a file that the config names, unless that is by an address.

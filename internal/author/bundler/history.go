@@ -64,9 +64,11 @@ func (g *generator) channelsAfter(previous *folder) []string {
 	case is && !was:
 		return []string{candidateChannel}
 	case was && !is, len(channels) == 0:
-		channels = append(slices.Clip(channels), cmp.Or(g.options.DefaultChannel, previous.DefaultChannel, stableChannel))
+		if usual := cmp.Or(g.options.DefaultChannel, previous.DefaultChannel, stableChannel); !slices.Contains(channels, usual) {
+			return append(slices.Clip(channels), usual)
+		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(channels)))
+	return channels
 }
 
 // place chooses the channels and the upgrade edges. A version that is made

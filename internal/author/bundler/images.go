@@ -67,7 +67,9 @@ func (p *parts) setImages(csv *yaml.Node) {
 }
 
 func sameRepository(image string) func(string) bool {
-	return func(other string) bool { return model.ParseImage(other).Repository == model.ParseImage(image).Repository }
+	return func(other string) bool {
+		return model.ParseImage(other).Repository == model.ParseImage(image).Repository
+	}
 }
 
 func imageName(image string) string { return path.Base(model.ParseImage(image).Repository) }

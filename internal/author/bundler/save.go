@@ -18,7 +18,18 @@ func (g *generator) validate(files map[string][]byte) {
 			manifests = append(manifests, validate.File{Path: filepath.Join(g.Folder, name), Data: files[name]})
 		}
 	}
-	g.Problems = append(g.Problems, new(validate.Validator).Bundle(g.Package, manifests)...)
+	found := new(validate.Validator).Bundle(g.Package, manifests)
+	unwritten := g.options.Check || slices.ContainsFunc(found, isError)
+	for _, p := range found {
+		// A problem points at a file that people can open and mend.
+		name, _ := filepath.Rel(g.Folder, p.Path) // it was joined above
+		if o := g.origins[name]; o != nil {
+			p.Path, p.Line, p.Message = o.Path, o.Line, o.id()+": "+p.Message
+		} else if unwritten && !bytes.Equal(files[name], g.existing.files[name]) {
+			p.Line = 0
+		}
+		g.report(p)
+	}
 }
 
 // save makes the folder hold files. It touches only those that differ.

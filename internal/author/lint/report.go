@@ -24,16 +24,16 @@ type Report struct {
 
 // A Package is described by its latest release.
 type Package struct {
-	Method         model.Method   `json:"method"`
-	Name           string         `json:"name"`
-	DisplayName    string         `json:"displayName"`
-	Description    string         `json:"description"`
-	Latest         string         `json:"latest"`
-	Versions       []string       `json:"versions"` // highest first
-	DefaultChannel string         `json:"defaultChannel"`
-	Channels       []Channel      `json:"channels"`
-	CRDs           []string       `json:"crds"`
-	Images         []string       `json:"images"`
+	Method         model.Method    `json:"method"`
+	Name           string          `json:"name"`
+	DisplayName    string          `json:"displayName"`
+	Description    string          `json:"description"`
+	Latest         string          `json:"latest"`
+	Versions       []string        `json:"versions"` // highest first
+	DefaultChannel string          `json:"defaultChannel"`
+	Channels       []Channel       `json:"channels"`
+	CRDs           []string        `json:"crds"`
+	Images         []string        `json:"images"`
 	Unknown        []model.Unknown `json:"unknown"`
 }
 
@@ -45,7 +45,9 @@ type Channel struct {
 
 // packagesOf groups releases as a sync does, and returns the problems of their graphs.
 func packagesOf(contents *source.Contents) (packages []Package, problems []model.Problem) {
-	order := func(a, b *model.Release) int { return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Method, b.Method)) }
+	order := func(a, b *model.Release) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Method, b.Method))
+	}
 	releases := slices.SortedFunc(slices.Values(contents.Releases), func(a, b *model.Release) int {
 		return cmp.Or(order(a, b), model.CompareVersions(b.Version, a.Version))
 	})

@@ -35,7 +35,7 @@ func (s *search) run(ctx context.Context) error {
 	if slices.ContainsFunc(s.found, isManifest) {
 		return ctx.Err()
 	}
-	// The hub looks for manifests only where there is nothing else.
+	// Beside a chart or a bundle, the hub takes only a manifest that is called install.
 	rest := workspace.Narrow(s.tree, func(f tree.File) bool {
 		return !slices.ContainsFunc(taken, func(dir string) bool { return dir == "." || strings.HasPrefix(f.Path, dir+"/") })
 	})
@@ -44,6 +44,7 @@ func (s *search) run(ctx context.Context) error {
 	}
 	if !slices.ContainsFunc(s.found, isManifest) {
 		// A manifest that does not tell its version is listed at a tag.
+		s.Env.Source.Tags = "*"
 		tagged, err := s.Finder().ListRepository(ctx, tree.FromMemory(nil), workspace.TagsOn(rest, workspace.NextVersion))
 		if err != nil {
 			return err

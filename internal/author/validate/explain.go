@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	verrors "github.com/operator-framework/api/pkg/validation/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -22,15 +23,17 @@ const examplesField = "metadata.annotations.alm-examples"
 var (
 	fieldInText  = regexp.MustCompile(`(?i)\b(?:csv\.)?((?:spec|metadata)(?:\.\w+|\[[^\]]+\])+)`)
 	fieldsByWord = [][2]string{
-		{"example", examplesField},
 		{"install mode", "spec.installModes"},
 		{"InstallModeType", "spec.installModes"},
 		{"relatedImages", "spec.relatedImages"},
-		{"CRD", "spec.customresourcedefinitions.owned"},
+		{`CRD "`, "spec.customresourcedefinitions.owned"},
+		{"example", examplesField},
 		{"service account", "spec.install"},
 		{"annotation", "metadata.annotations"},
 	}
 	subjectPrefix = regexp.MustCompile(`^\([^ ]*\) `)
+	// missingWords matches what checkWords says in one line.
+	missingWords = regexp.MustCompile(`^csv\.Spec\.[\w.]+ (not specified|is not informed)`)
 )
 
 // explain turns the validators' findings on o into problems with a line.
@@ -43,6 +46,9 @@ func explain(o manifest.Object, results []verrors.ManifestResult) (problems []mo
 			continue
 		}
 		text := subjectPrefix.ReplaceAllString(finding.Detail, "")
+		if missingWords.MatchString(text) {
+			continue
+		}
 		switch cause, hasCause := finding.BadValue.(error); {
 		case isAPI && !strings.Contains(text, api.Kind):
 			text += ": " + api.Kind + " " + api.GroupVersion().String()
@@ -59,6 +65,23 @@ func explain(o manifest.Object, results []verrors.ManifestResult) (problems []mo
 		problems = append(problems, problemAt(o, examplesField, "alm-examples has no example of %s", model.OneLine(strings.Join(unexampled, ", "), 200)).AsWarning())
 	}
 	return problems
+}
+
+// checkWords tells of the empty fields that people choose an operator by.
+func checkWords(o manifest.Object, spec v1alpha1.ClusterServiceVersionSpec) []model.Problem {
+	var empty []string
+	for field, length := range map[string]int{
+		"description": len(spec.Description), "icon": len(spec.Icon), "maintainers": len(spec.Maintainers),
+		"minKubeVersion": len(spec.MinKubeVersion), "provider": len(spec.Provider.Name),
+	} {
+		if length == 0 {
+			empty = append(empty, field)
+		}
+	}
+	if slices.Sort(empty); len(empty) == 0 {
+		return nil
+	}
+	return []model.Problem{problemAt(o, "spec", "spec has no %s", strings.Join(empty, ", ")).WithFix("write them there; hubd bundle keeps them").AsWarning()}
 }
 
 func fieldOf(text string) string {

@@ -45,7 +45,7 @@ func checkFile(data []byte) *checkedFile {
 		c.problems = append(c.problems, problemAt(objects[1], "", "OLM reads only the first object of a file, and this is a second").WithFix("give each object its own file"))
 	}
 	if !Supported(c.object.Kind) {
-		c.problems = append(c.problems, problemAt(c.object, "kind", "OLM cannot install a %s from a bundle", c.object.Kind).WithFix("have the operator create it"))
+		c.problems = append(c.problems, problemAt(c.object, "kind", "OLM cannot install the kind %s", c.object.Kind).WithFix("have the operator create it"))
 	}
 	packed, err := encoding.GzipBase64Encode(data)
 	if c.compressed = int64(len(packed)); err == nil {

@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	// required are those that operator-sdk bundle validate and opm run.
+	// required are those whose errors make operator-sdk bundle validate fail.
 	required = validators.Validators{validation.ClusterServiceVersionValidator, validation.BundleValidator}
 	// advised are those of a public listing, which OLM does not need.
 	advised = validators.Validators{validation.OperatorHubV2Validator, validation.StandardCapabilitiesValidator, validation.StandardCategoriesValidator}
@@ -72,6 +72,7 @@ func (v *Validator) Bundle(packageName string, files []File) []model.Problem {
 		explain(csv, required.Validate(bundle.CSV, bundle)),
 		model.AsWarnings(explain(csv, advised.Validate(bundle))),
 		checkInstall(csv, bundle.CSV),
+		checkWords(csv, bundle.CSV.Spec),
 	)
 	slices.SortStableFunc(ofCSV, func(a, b model.Problem) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Message, b.Message)) })
 	return append(problems, slices.CompactFunc(ofCSV, func(a, b model.Problem) bool { return a.Message == b.Message })...)
