@@ -1,11 +1,14 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
 	"slices"
+
+	"golang.org/x/sync/semaphore"
 
 	"example.com/hubd/internal/catalog"
 	"example.com/hubd/internal/compare"
@@ -55,8 +58,16 @@ func (a *API) lookup(w http.ResponseWriter, r *http.Request) error {
 	return page(w, r, matches)
 }
 
-// maxCheckBody holds two of the largest CRDs that an API server accepts, with room to spare.
-const maxCheckBody = 25 << 20
+// These hold the largest CRDs that an API server accepts, with room to spare.
+const (
+	maxCheckBody = 25 << 20
+	// Parsing takes memory by the value, not by the byte, and each value needs one of these marks.
+	valueMarks    = ",:-?[{\n"
+	maxValueMarks = 500_000
+)
+
+// checking bounds the memory of checks, which anyone may ask for.
+var checking = semaphore.NewWeighted(2 * maxValueMarks)
 
 // A definition is a CRD as a JSON object, or as YAML within a string.
 type definition []byte
@@ -70,6 +81,13 @@ func (d *definition) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+func (d definition) marks() (count int64) {
+	for _, mark := range []byte(valueMarks) {
+		count += int64(bytes.Count(d, []byte{mark}))
+	}
+	return count
+}
+
 func check(w http.ResponseWriter, r *http.Request) error {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxCheckBody))
 	if err != nil {
@@ -79,6 +97,14 @@ func check(w http.ResponseWriter, r *http.Request) error {
 	if err := json.Unmarshal(body, &request); err != nil || len(request.Old) == 0 || len(request.New) == 0 {
 		return model.Errorf(model.ErrInvalid, `the body must be JSON, {"old": CRD, "new": CRD}, each an object or a string of YAML`)
 	}
+	if max(request.Old.marks(), request.New.marks()) > maxValueMarks {
+		return model.Errorf(model.ErrInvalid, "a side has over %d values, lines and separators: send one CRD at a time, or use hubd diff", maxValueMarks)
+	}
+	weight := request.Old.marks() + request.New.marks()
+	if err := checking.Acquire(r.Context(), weight); err != nil {
+		return err
+	}
+	defer checking.Release(weight)
 	report, err := compare.CRDs(request.Old, request.New)
 	if err != nil {
 		return err

@@ -112,6 +112,8 @@ func TestCommands(t *testing.T) {
 		{"__complete install HUB wi", "widget\n:", ""},
 		{"__complete show HUB main/o", "main/olm/widget\n:", ""},
 		{"__complete install HUB widget --version ", "v2.0.0\nv1.0.0\n:", ""},
+		{"__complete diff HUB widget v1.0.0 v2", "v2.0.0\n:", ""},
+		{"__complete diff HUB ./", ":0\n", ""},
 		{"__complete search HUB --method ", "helm\nolm\n:", ""},
 	} {
 		stdout, stderr, err := execute(t, hub, test.commandLine)

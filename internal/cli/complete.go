@@ -30,6 +30,10 @@ func oneOf[T ~string](values ...T) cobra.CompletionFunc {
 // fromHub completes with those of list's words that start with what was typed.
 func fromHub(list func(ctx context.Context, args []string, typed string) ([]string, error)) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		// Cobra runs no hook before it completes, and the root's is what reads HUBD_HUB.
+		if prepare := cmd.Root().PersistentPreRunE; prepare != nil && prepare(cmd, args) != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
 		words, err := list(ctx, args, typed)
@@ -82,6 +86,18 @@ func (c *Client) completeFromPackages(wordsOf func(*model.Package) []string) cob
 		}
 		return words, err
 	})
+}
+
+// completeDiff offers an operator and then its versions, and files where the hub has nothing that fits.
+func (c *Client) completeDiff(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	complete := c.completeOperator()
+	if len(args) > 0 {
+		complete = c.completeFromPackages(offeredVersions)
+	}
+	if words, directive := complete(cmd, args, typed); len(words) > 0 {
+		return words, directive
+	}
+	return nil, cobra.ShellCompDirectiveDefault
 }
 
 func offeredVersions(pkg *model.Package) []string {

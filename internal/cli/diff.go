@@ -42,6 +42,7 @@ func diffCommand() *cobra.Command {
 	thresholds := append(texts(compare.Severities[1:]), failNever)
 	failOn := cmd.Flags().String("fail-on", string(compare.Unknown), "the mildest `verdict` that fails: "+strings.Join(thresholds, ", "))
 	cmd.Flags().StringVar(&d.method, "method", "", "helm, olm or manifest, where the operator has several")
+	cmd.ValidArgsFunction = d.hub.completeDiff
 	completeFlag(cmd, "fail-on", oneOf(thresholds...))
 	completeFlag(cmd, "method", oneOf(model.Methods...))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -61,36 +61,29 @@ type Standing struct {
 
 // Status identifies what is installed, with a hub's help.
 func (inv *Inventory) Status(ctx context.Context, hub Hub) (*Status, error) {
-	s := &survey{hub: hub, answers: map[[4]string]any{}}
-	status := &Status{Operators: []Operator{}, Unlisted: []Operator{}}
+	s := &survey{hub: hub}
 	records := slices.Concat(inv.helmRecords(), inv.olmV0Records(), inv.olmV1Records(), inv.argoRecords())
-	for _, r := range records {
-		matches, err := s.byRecord(ctx, &r)
-		if err == nil {
-			err = s.assess(ctx, &r.Operator, matches)
-		}
+	err := forEach(ctx, len(records), func(ctx context.Context, i int) error {
+		matches, err := s.byRecord(ctx, &records[i])
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if r.Name = cmp.Or(r.Name, r.bundle); len(matches) == 0 && r.method == model.MethodHelm {
+		records[i].match(matches)
+		return s.assess(ctx, &records[i].Operator)
+	})
+	if err != nil {
+		return nil, err
+	}
+	status := &Status{Operators: []Operator{}, Unlisted: []Operator{}}
+	for _, r := range records {
+		if r.Name = cmp.Or(r.Name, r.bundle); len(r.Matches) == 0 && r.method == model.MethodHelm {
 			status.Unlisted = append(status.Unlisted, r.Operator)
 		} else {
 			status.Operators = append(status.Operators, r.Operator)
 		}
 	}
-	for _, w := range inv.workloads() {
-		matches, err := s.byImages(ctx, w)
-		if err != nil {
-			return nil, err
-		}
-		if len(matches) == 0 || slices.ContainsFunc(status.Operators, func(o Operator) bool { return o.accountsFor(w, matches) }) {
-			continue
-		}
-		o := Operator{Namespace: w.namespace, Evidence: FromImage, Object: w.object}
-		if err := s.assess(ctx, &o, matches); err != nil {
-			return nil, err
-		}
-		status.Operators = append(status.Operators, o)
+	if status.Operators, err = s.addUnrecorded(ctx, status.Operators, inv.workloads()); err != nil {
+		return nil, err
 	}
 	for _, list := range [][]Operator{status.Operators, status.Unlisted} {
 		slices.SortFunc(list, func(a, b Operator) int {
@@ -99,6 +92,28 @@ func (inv *Inventory) Status(ctx context.Context, hub Hub) (*Status, error) {
 	}
 	status.Gaps = slices.Compact(append([]string{}, inv.gaps...))
 	return status, nil
+}
+
+// addUnrecorded appends the operators that only a workload's images tell of.
+func (s *survey) addUnrecorded(ctx context.Context, operators []Operator, workloads []workload) ([]Operator, error) {
+	matches := make([][]model.Match, len(workloads))
+	err := forEach(ctx, len(workloads), func(ctx context.Context, i int) (err error) {
+		matches[i], err = s.byImages(ctx, workloads[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	recorded := len(operators)
+	for i, w := range workloads {
+		if len(matches[i]) > 0 && !slices.ContainsFunc(operators, func(o Operator) bool { return o.accountsFor(w, matches[i]) }) {
+			o := Operator{Namespace: w.namespace, Evidence: FromImage, Object: w.object}
+			o.match(matches[i])
+			operators = append(operators, o)
+		}
+	}
+	added := operators[recorded:]
+	return operators, forEach(ctx, len(added), func(ctx context.Context, i int) error { return s.assess(ctx, &added[i]) })
 }
 
 // accountsFor reports whether a workload is part of this installation. An
@@ -117,16 +132,12 @@ func (o *Operator) accountsFor(w workload, matches []model.Match) bool {
 	})
 }
 
-// assess fills in where o stands, and what the cluster does not record of it.
-func (s *survey) assess(ctx context.Context, o *Operator, matches []model.Match) error {
+// match sets the releases that o may be, and what the cluster does not record of it.
+func (o *Operator) match(matches []model.Match) {
 	o.Matches, o.Ambiguous = []Standing{}, len(matches) > 1
 	var names, versions []string
 	for _, m := range matches {
-		standing, err := s.standing(ctx, o, m, len(matches) <= maxCompared)
-		if err != nil {
-			return err
-		}
-		o.Matches = append(o.Matches, standing)
+		o.Matches = append(o.Matches, Standing{Match: m})
 		names, versions = append(names, m.Ref.Name), append(versions, m.Version)
 	}
 	if o.Name == "" {
@@ -136,10 +147,19 @@ func (s *survey) assess(ctx context.Context, o *Operator, matches []model.Match)
 	if agreed := slices.CompactFunc(versions, sameVersion); o.Version == "" && len(agreed) == 1 {
 		o.Version = agreed[0]
 	}
+}
+
+// assess fills in where each of o's matches stands.
+func (s *survey) assess(ctx context.Context, o *Operator) (err error) {
+	for i := range o.Matches {
+		if o.Matches[i], err = s.standing(ctx, o, o.Matches[i].Match); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (s *survey) standing(ctx context.Context, o *Operator, m model.Match, judge bool) (Standing, error) {
+func (s *survey) standing(ctx context.Context, o *Operator, m model.Match) (Standing, error) {
 	pkg, err := s.pkg(ctx, m.Ref)
 	if err != nil {
 		return Standing{}, err
@@ -157,7 +177,7 @@ func (s *survey) standing(ctx context.Context, o *Operator, m model.Match, judge
 	switch {
 	case standing.Newest == "" || !moves || sameVersion(standing.Newest, installed):
 		standing.Path = nil
-	case m.Version == "" || !judge:
+	case m.Version == "" || len(o.Matches) > maxCompared:
 		standing.Verdict = compare.Unknown
 	default:
 		report, err := s.compare(ctx, m.Ref, m.Version, standing.Newest)
