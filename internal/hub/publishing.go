@@ -23,6 +23,7 @@ func (s *Service) addPublishing(context.Context) error {
 	}
 	publisher := publish.New(config, s.hub.Syncer, s.Scheduler.Jobs, s.Catalog.Refresh)
 	s.apiRoutes = append(s.apiRoutes, (&api.Publishing{Publisher: publisher, BaseURL: s.config.BaseURL}).Routes)
+	s.routes = append(s.routes, s.site.PublishRoutes(publisher))
 	s.background = append(s.background, publisher.Run)
 	return nil
 }

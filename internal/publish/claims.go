@@ -71,7 +71,7 @@ func settleClaim(ctx context.Context, a *store.Amendment, r *store.Registration,
 // handOver gives r to a claimant, without what its last holder said in the owner's name.
 func handOver(ctx context.Context, a *store.Amendment, r *store.Registration, claim store.Claim) error {
 	if !r.EverProved {
-		r.Notice, r.Config.SigningKey = "", ""
+		r.Deprecation, r.Config.SigningKey = "", ""
 	}
 	r.TokenHash, r.WebhookSecret = claim.TokenHash, claim.WebhookSecret
 	r.Proof, r.Owner, r.EverProved = claim.Proof, claim.Proof, true

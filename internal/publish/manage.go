@@ -55,7 +55,7 @@ func (p *Publisher) fillDetail(ctx context.Context, c Caller, r *store.Registrat
 func summarize(r *store.Registration, claims []store.Claim) model.Registration {
 	s := model.Registration{
 		Name: r.Config.Name, Standing: standingOf(r), Settings: r.Config.Settings(), Verified: r.Owner != "",
-		Deprecation: r.Notice, Packages: r.Packages, Bytes: r.Bytes, Expires: expiry(r), Claims: []model.Claim{},
+		Deprecation: r.Deprecation, Packages: r.Packages, Bytes: r.Bytes, Expires: expiry(r), Claims: []model.Claim{},
 	}
 	if r.BlockReason != nil {
 		s.BlockReason = *r.BlockReason
@@ -122,10 +122,10 @@ func (p *Publisher) Deprecate(ctx context.Context, c Caller, name, notice string
 		action = "undeprecate"
 	}
 	return p.change(ctx, c, name, action, func(_ *store.Amendment, r *store.Registration) (_ string, err error) {
-		if r.Notice, err = checkText("notice", notice); err != nil {
+		if r.Deprecation, err = checkText("notice", notice); err != nil {
 			return "", err
 		}
-		return r.Notice, requireRegistered(r)
+		return r.Deprecation, requireRegistered(r)
 	})
 }
 
@@ -157,7 +157,7 @@ func (p *Publisher) Remove(ctx context.Context, c Caller, name string) error {
 			return purge(ctx, a, r, entry)
 		}
 		r.Standing, r.Since = model.StandingRemoved, time.Now()
-		r.TokenHash, r.WebhookSecret, r.Proof, r.Owner, r.EverProved, r.Notice = nil, "", "", "", false, ""
+		r.TokenHash, r.WebhookSecret, r.Proof, r.Owner, r.EverProved, r.Deprecation = nil, "", "", "", false, ""
 		if err := a.DropClaims(ctx, r.ID); err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"example.com/hubd/internal/fetch"
 	"example.com/hubd/internal/ingest"
 	"example.com/hubd/internal/model"
-	"example.com/hubd/internal/source"
 	"example.com/hubd/internal/store"
 )
 
@@ -39,9 +38,6 @@ func (w *Warden) Admit(ctx context.Context, lease *store.Lease) error {
 	}
 	return w.settle(ctx, lease, proofs)
 }
-
-// Inspect has nothing to do.
-func (w *Warden) Inspect(context.Context, *store.Lease, *source.Env, *source.Listing) error { return nil }
 
 // Record adds the sync to the source's history. It looks for an unverified
 // source's proof only now, so that no release waits for that.

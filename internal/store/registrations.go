@@ -25,7 +25,6 @@ type Registration struct {
 	WebhookSecret string
 	Proof         string
 	EverProved    bool
-	Notice        string // of deprecation
 	// Yielded is true if it has packages, or had some that were taken down.
 	Yielded  bool
 	Packages int
@@ -53,9 +52,9 @@ const yielded = `(EXISTS (SELECT FROM packages WHERE source_id = s.id) OR s.name
 
 func (l Ledger) list(ctx context.Context, where string, args ...any) ([]Registration, error) {
 	found, err := collect(ctx, l.db, func(r *Registration) []any {
-		return append(r.fields(), &r.WebhookSecret, &r.Notice, &r.Address, &r.Part, &r.Standing, &r.Since,
+		return append(r.fields(), &r.WebhookSecret, &r.Address, &r.Part, &r.Standing, &r.Since,
 			&r.TokenHash, &r.Proof, &r.EverProved, &r.BlockReason, &r.Yielded, &r.Packages, &r.Bytes)
-	}, `SELECT `+sourceColumns+`, s.webhook_secret, s.deprecation, coalesce(r.address, ''), coalesce(r.part, ''),
+	}, `SELECT `+sourceColumns+`, s.webhook_secret, coalesce(r.address, ''), coalesce(r.part, ''),
 			coalesce(r.standing, 'curated'), coalesce(r.since, now()), r.token_hash, coalesce(r.proof, ''), coalesce(r.ever_proved, false),
 			(SELECT min(reason) FROM blocks b WHERE covers(b.address, r.address)), `+yielded+`, p.count, p.bytes + coalesce(r.cache_bytes, 0)
 		FROM sources s LEFT JOIN registrations r ON r.source_id = s.id,
@@ -168,7 +167,7 @@ func (a *Amendment) Save(ctx context.Context, r *Registration) error {
 		}
 	}
 	var batch pgx.Batch
-	batch.Queue(`SELECT name <> $2 OR deprecation <> $3 FROM sources WHERE id = $1`, r.ID, r.Config.Name, r.Notice).QueryRow(func(row pgx.Row) error {
+	batch.Queue(`SELECT name <> $2 OR deprecation <> $3 FROM sources WHERE id = $1`, r.ID, r.Config.Name, r.Deprecation).QueryRow(func(row pgx.Row) error {
 		var everyPackageChanges bool
 		err := row.Scan(&everyPackageChanges)
 		a.whole = a.whole || everyPackageChanges
@@ -178,7 +177,7 @@ func (a *Amendment) Save(ctx context.Context, r *Registration) error {
 	batch.Queue(`UPDATE sources SET requested = true, due_at = now() WHERE id = $1 AND config::text <> $2`, r.ID, config)
 	batch.Queue(`
 		UPDATE sources SET name = $2, former_names = coalesce($3::text[], '{}'), config = $4, owner = $5, webhook_secret = $6, deprecation = $7 WHERE id = $1`,
-		r.ID, r.Config.Name, r.FormerNames, config, r.Owner, r.WebhookSecret, r.Notice)
+		r.ID, r.Config.Name, r.FormerNames, config, r.Owner, r.WebhookSecret, r.Deprecation)
 	batch.Queue(`
 		INSERT INTO registrations VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (source_id) DO UPDATE SET (address, part, standing, since, token_hash, proof, ever_proved) = ($2, $3, $4, $5, $6, $7, $8)`,
