@@ -118,7 +118,13 @@ func (c *crdReference) apiVersions() []model.CRDVersion {
 
 func (c *crdReference) schemaOf(apiVersion string) *schema {
 	node := manifest.SchemaOf(c.node, apiVersion)
-	return readSchema(node, node)
+	s := readSchema(node, node)
+	for _, f := range s.parts[0].children {
+		if f.name == "apiVersion" || f.name == "kind" { // the same words in every CRD
+			f.description = ""
+		}
+	}
+	return s
 }
 
 // partPath keeps the pages of a reference side by side, so that they can link to each other by name.
@@ -131,6 +137,14 @@ func (c *crdReference) partPath(apiVersion string, part int) string {
 		path += partSeparator + strconv.Itoa(part)
 	}
 	return path
+}
+
+// JSONSchemaPath leads to the schema for editors, if the hub serves one.
+func (c crdView) JSONSchemaPath() string {
+	if c.static || !c.APIVersion.Served || c.Fields == "" {
+		return ""
+	}
+	return c.Package.Ref.SchemaPath(c.Release.Version, c.CRD, c.APIVersion.Name)
 }
 
 const partSeparator = "~"

@@ -25,6 +25,46 @@ func highlight(text string) template.HTML {
 	return out.html()
 }
 
+// inline returns a description as HTML, with the `code` and the addresses in it marked.
+func inline(text string) template.HTML {
+	var out markup
+	out.prose(text)
+	return out.html()
+}
+
+func (m *markup) prose(text string) {
+	for {
+		before, rest, _ := strings.Cut(text, "`")
+		code, after, closed := strings.Cut(rest, "`")
+		if !closed || code == "" {
+			m.linked(text)
+			return
+		}
+		m.linked(before)
+		m.element("code", code)
+		text = after
+	}
+}
+
+func (m *markup) linked(text string) {
+	const scheme = "https://"
+	for start := strings.Index(text, scheme); start >= 0; start = strings.Index(text, scheme) {
+		address := text[start:]
+		if end := strings.IndexAny(address, " \n\t\"'<>()[]"); end >= 0 {
+			address = address[:end]
+		}
+		address = strings.TrimRight(address, ".,;")
+		m.text(text[:start])
+		m.raw(`<a rel="nofollow" href="`)
+		m.text(address)
+		m.raw(`">`)
+		m.text(address)
+		m.raw("</a>")
+		text = text[start+len(address):]
+	}
+	m.text(text)
+}
+
 // markup builds HTML where a template would be too slow: for each line of a
 // file, or each of a schema's thousands of fields.
 type markup struct{ builder strings.Builder }

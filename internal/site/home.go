@@ -58,7 +58,7 @@ func homePage(view *catalog.View, categoryPath func(string) string) *page {
 	v.Recent = append(v.Recent, strangers...)
 	v.Recent = v.Recent[:min(len(v.Recent), homeCards)]
 	return &page{
-		template: "home", Path: "/", OwnSearch: true, Data: v, Title: "Kubernetes operators",
+		template: "home", Path: "/", Feed: model.HubFeedPath, OwnSearch: true, Data: v, Title: "Kubernetes operators",
 		Description: "Find a Kubernetes operator, see what it puts in your cluster, and install it with Helm, OLM or kubectl.",
 	}
 }

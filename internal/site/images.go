@@ -38,6 +38,7 @@ func (v releaseView) imagesPage() *page {
 		}
 		data.Images = append(data.Images, i)
 	}
+	slices.SortStableFunc(data.Images, func(a, b image) int { return min(len(b.Users), 1) - min(len(a.Users), 1) })
 	return v.tabbed("images", "Images", data)
 }
 

@@ -25,9 +25,10 @@ func withQuery(path string, params url.Values) string {
 
 // links writes addresses.
 type links struct {
-	root   string // the address of the site's top, with its slash
-	assets assets
-	static bool
+	root    string // the address of the site's top, with its slash
+	assets  assets
+	static  bool
+	account string // a path, or ""
 	// icons holds their paths in an export, where a file's name tells its type.
 	icons map[model.Digest]string
 }
@@ -42,6 +43,7 @@ func (l links) funcs() template.FuncMap {
 		"page": l.page, "file": l.file, "icon": l.icon, "api": l.api,
 		"asset":        func(name string) string { return l.file(l.assets.paths[name]) },
 		"static":       func() bool { return l.static },
+		"accountPath":  func() string { return l.account },
 		"operatorPath": model.OperatorPage, "sourcePath": model.SourcePage,
 	}
 }

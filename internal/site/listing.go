@@ -65,6 +65,20 @@ func (s *Site) newListing(ctx context.Context, operator *model.Operator, ref mod
 	return l, nil
 }
 
+// leadPackage is the one that an operator's own page shows: the first that is
+// on offer, not deprecated and not behind another.
+func leadPackage(operator *model.Operator) *model.PackageSummary {
+	for _, p := range operator.Packages {
+		if p.Latest != "" && p.Profile.Deprecation == "" && lag(p, operator.Packages) == "" {
+			return p
+		}
+	}
+	return operator.Packages[0]
+}
+
+// leads reports whether the operator's own page shows this package.
+func (l *listing) leads() bool { return leadPackage(l.Operator).Ref == l.Package.Ref }
+
 // lag compares the versions of the operator itself: a chart's own says nothing of it.
 func lag(p *model.PackageSummary, all []*model.PackageSummary) string {
 	shipped := func(p *model.PackageSummary) string {
@@ -77,6 +91,9 @@ func lag(p *model.PackageSummary, all []*model.PackageSummary) string {
 			return ""
 		}
 		return version
+	}
+	if len(all) == 1 {
+		return ""
 	}
 	ahead := slices.MaxFunc(all, func(a, b *model.PackageSummary) int { return model.CompareVersions(shipped(a), shipped(b)) })
 	own, best := shipped(p), shipped(ahead)
@@ -104,7 +121,7 @@ func (s *Site) findListing(r *http.Request) (*listing, error) {
 		return nil, err
 	}
 	if ref.Name == "" {
-		ref, now = operator.Packages[0].Ref, model.OperatorPage(operator.Slug)
+		ref, now = leadPackage(operator).Ref, model.OperatorPage(operator.Slug)
 	}
 	if asked != now {
 		// Not permanent: a join can be undone, and browsers never forget a 301.
@@ -124,7 +141,10 @@ func (l *listing) latest() string {
 func (l *listing) path(below string) string { return l.Package.Page() + below }
 
 func (l *listing) page(template, title, path string, data any) *page {
-	return &page{template: template, Title: title, Path: path, Data: data, Description: l.Operator.Summary, Icon: l.Operator.Icon}
+	return &page{
+		template: template, Title: title, Path: path, Data: data, Description: l.Operator.Summary, Icon: l.Operator.Icon,
+		Feed: model.OperatorFeedPath(l.Operator.Slug),
+	}
 }
 
 // channel returns the channel that a part of a path names.

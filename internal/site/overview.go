@@ -19,9 +19,7 @@ import (
 
 type overview struct {
 	releaseView
-	Options []install.Option
-	// First is the tool that is shown until another is chosen.
-	First                       install.Tool
+	Options                     []install.Option // those that can be used first
 	Namespace, DefaultNamespace string
 	// Placeholder stands in the steps for an address that the site does not know.
 	Placeholder       string
@@ -43,9 +41,7 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 	if o.Options, err = v.installOptions(ctx, namespace); err != nil {
 		return nil, err
 	}
-	if len(o.Options) > 0 {
-		o.First = o.Options[max(slices.IndexFunc(o.Options, func(o install.Option) bool { return o.Unavailable == "" }), 0)].Tool
-	}
+	slices.SortStableFunc(o.Options, func(a, b install.Option) int { return min(len(a.Unavailable), 1) - min(len(b.Unavailable), 1) })
 	if v.static && v.hubURL == "" {
 		o.Placeholder = unknownAddress
 	}
@@ -62,7 +58,7 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 		}
 	}
 	p := v.page("overview", v.Operator.DisplayName+" "+release.Version, v.overviewPath(release.Version, nil), o)
-	if release.Version == v.latest() && v.Methods[0].Current {
+	if release.Version == v.latest() && v.leads() {
 		p.Title, p.Path = v.Operator.DisplayName, model.OperatorPage(v.Operator.Slug)
 	}
 	return p, nil
@@ -119,6 +115,9 @@ func (r route) Hops() string {
 	}
 	return strings.Join(steps, " → ")
 }
+
+// FeedPath leads to the operator's releases.
+func (o overview) FeedPath() string { return model.OperatorFeedPath(o.Operator.Slug) }
 
 // PermissionsPath leads to where the risks are explained.
 func (o overview) PermissionsPath() string { return o.tabPath(o.Release.Version, tabPermissions) }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/hubd/internal/format/markdown"
 	"example.com/hubd/internal/format/yamldoc"
+	"example.com/hubd/internal/model"
 )
 
 type referenceView struct {
@@ -54,7 +55,7 @@ func (s *Site) referencePage() (*page, error) {
 				continue
 			}
 			o := api.operation(fmt.Sprint("operation-", len(v.Operations)), item, node)
-			o.Method, o.Path = strings.ToUpper(method.Value), path.Value
+			o.Method, o.Path = strings.ToUpper(method.Value), model.APIPrefix+path.Value
 			v.Operations = append(v.Operations, o)
 		}
 	}

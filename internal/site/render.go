@@ -27,6 +27,8 @@ type page struct {
 	// Path is the page's canonical one. Search engines leave out a page without.
 	Path string
 	Icon model.Digest
+	// Feed is the path of the feed that follows what the page shows.
+	Feed string
 	// OwnSearch is true where the page has a search box in place of the layout's.
 	OwnSearch bool
 	Data      any
@@ -81,6 +83,8 @@ func (r *renderer) execute(file, name string, data any) ([]byte, error) {
 
 var textFuncs = template.FuncMap{
 	"count":     count,
+	"inline":    inline,
+	"lead":      leadPackage,
 	"date":      date,
 	"highlight": highlight,
 	"join":      strings.Join,

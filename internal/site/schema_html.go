@@ -90,7 +90,9 @@ func (w *schemaWriter) field(f *field, open bool) {
 
 func (w *schemaWriter) details(f *field) {
 	if f.description != "" {
-		w.element("p", unwrap(f.description))
+		w.raw("<p>")
+		w.prose(unwrap(f.description))
+		w.raw("</p>")
 	}
 	for _, rule := range f.rules {
 		w.raw("<p>")

@@ -25,6 +25,8 @@ type Options struct {
 	BaseURL string
 	// OpenAPI is the description that the API reference shows.
 	OpenAPI []byte
+	// AccountPath leads to a reader's account, on a hub with sign-in.
+	AccountPath string
 }
 
 // A Site serves the pages. It expects paths without the base URL's own.
@@ -48,7 +50,7 @@ func New(c *catalog.Catalog, options Options) (*Site, error) {
 	if s.assets, err = loadAssets(); err != nil {
 		return nil, fmt.Errorf("load the site's files: %w", err)
 	}
-	if s.renderer, err = newRenderer(links{root: s.basePath + "/", assets: s.assets}); err != nil {
+	if s.renderer, err = newRenderer(links{root: s.basePath + "/", assets: s.assets, account: options.AccountPath}); err != nil {
 		return nil, err
 	}
 	s.Handler = s.routes()

@@ -55,5 +55,7 @@ func (s *Site) sourcePage(ctx context.Context, view *catalog.View, name string) 
 			v.Listed = append(v.Listed, p)
 		}
 	}
-	return &page{template: "source", Title: "Source " + name, Path: model.SourcePage(name), Data: v, volatile: true}, nil
+	return &page{
+		template: "source", Title: "Source " + name, Path: model.SourcePage(name), Feed: model.SourceFeedPath(name), Data: v, volatile: true,
+	}, nil
 }

@@ -62,7 +62,7 @@ func (p *StaticPackage) WriteRelease(ctx context.Context, put Put, release *mode
 	version := release.Version
 	overview, paths := p.view(release, nil, tabOverview), []string{p.Package.ReleasePage(version)}
 	if version == p.latest() {
-		if paths = append(paths, p.Package.Page()); p.Methods[0].Current {
+		if paths = append(paths, p.Package.Page()); p.leads() {
 			paths = append(paths, model.OperatorPage(p.Operator.Slug))
 		}
 	}

@@ -1,7 +1,7 @@
 "use strict";
 
 // What script adds to pages that are complete without it: copy buttons, search
-// as you type, and keys.
+// as you type, a filter for fields, and keys.
 
 const box = document.querySelector('input[name="q"][type="search"]');
 const view = document.getElementById("view");
@@ -23,12 +23,14 @@ function addCopyButton(block) {
   block.append(button);
 }
 
-async function resultsFromHub(url) {
-  const page = new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
-  const found = page.getElementById("view");
-  if (!found) throw new Error("the reply holds no results");
-  return [...found.children];
+async function fetchPart(url, id) {
+  const reply = await fetch(url);
+  const part = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(id);
+  if (!part) throw new Error(`the hub answered with status ${reply.status}`);
+  return part;
 }
+
+const resultsFromHub = async (url) => [...(await fetchPart(url, "view")).children];
 
 function searchInPlace() {
   const { index, script } = view.dataset; // set in a static export
@@ -90,6 +92,37 @@ function fillInAddress(notice) {
   notice.remove();
 }
 
+// The hub works out verdicts when they are first asked for.
+async function awaitVerdicts(pause = 300) {
+  if (!document.querySelector("#history[data-pending]")) return;
+  await new Promise((resolve) => setTimeout(resolve, pause));
+  const table = await fetchPart(location.href, "history");
+  if (!document.getElementById("history").contains(document.activeElement)) document.getElementById("history").replaceWith(table);
+  awaitVerdicts(pause * 1.5);
+}
+
+function addFieldFilter(schema) {
+  const fields = [...schema.querySelectorAll("details, div")];
+  if (fields.length < 12) return;
+  const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Find a field", className: "small" });
+  input.setAttribute("aria-label", input.placeholder);
+  const wasOpen = new Set(schema.querySelectorAll("[open]"));
+  const names = fields.map((field) => field.querySelector("b").textContent.toLowerCase());
+  input.addEventListener("input", () => {
+    const wanted = input.value.trim().toLowerCase();
+    const matches = new Set(wanted ? fields.filter((_, i) => names[i].includes(wanted)) : []);
+    const above = new Set();
+    for (let field of matches) while ((field = field.parentElement) !== schema) above.add(field);
+    const within = new Set();
+    for (const field of fields) { // parents come first
+      if (matches.has(field) || within.has(field.parentElement)) within.add(field);
+      field.hidden = Boolean(wanted) && !within.has(field) && !above.has(field);
+      if (field.localName === "details") field.open = wanted ? above.has(field) : wasOpen.has(field);
+    }
+  });
+  schema.before(input);
+}
+
 function closePickers(except) {
   for (const picker of document.querySelectorAll(".picker[open]")) picker.open = picker.contains(except);
 }
@@ -114,6 +147,7 @@ function onKey(event) {
 
 document.querySelectorAll("[data-placeholder]").forEach(fillInAddress);
 document.querySelectorAll(".code").forEach(addCopyButton);
+document.querySelectorAll("[data-filter]").forEach(addFieldFilter);
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", (event) => closePickers(event.target));
 for (const tab of document.querySelectorAll(".tools .tabs a")) {
@@ -125,3 +159,4 @@ for (const tab of document.querySelectorAll(".tools .tabs a")) {
   });
 }
 if (view) searchInPlace();
+awaitVerdicts();
