@@ -37,7 +37,7 @@ go_program() {
 }
 
 [ $# -gt 0 ] || set -- helm helm4 kubectl kube-apiserver etcd docker-compose golangci-lint chromium axe-core \
-  postgres18 prometheus cosign kubeconform renovate feedparser yaml-language-server
+  postgres18 prometheus cosign skopeo kubeconform renovate feedparser yaml-language-server
 for tool; do
   case $tool in
     helm) conda helm kubernetes-helm=3.19 ;;
@@ -52,10 +52,11 @@ for tool; do
     postgres18) conda postgres18 postgresql=18 postgres ;;
     prometheus) conda prometheus prometheus=2 ;;
     cosign) conda cosign cosign=3.0.4 ;;
+    skopeo) conda skopeo skopeo=1.22 ;;
     kubeconform) go_program kubeconform github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0 ;;
     renovate) node_module renovate 39 ;;
     feedparser) node_module feedparser 2 ;;
-    yaml-language-server) node_module yaml-language-server 2 ;;
+    yaml-language-server) node_module yaml-language-server 1.18 ;;
     *) echo "There is no tool named $tool." >&2; exit 2 ;;
   esac
 done

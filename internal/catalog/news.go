@@ -67,7 +67,7 @@ func (c *Catalog) News(ctx context.Context, scope Scope, limit int) ([]Story, er
 	return stories, c.judgeStories(ctx, stories)
 }
 
-// newestReleases tells of each release on offer as if it had been published at its date.
+// newestReleases tells of the highest versions on offer as if they had been published at their dates.
 func (c *Catalog) newestReleases(ctx context.Context, packages []*store.ListedPackage, limit, each int) (events []model.Event, err error) {
 	slices.SortStableFunc(packages, func(a, b *store.ListedPackage) int {
 		return cmp.Or(trueFirst(a.Latest != "", b.Latest != ""), b.Profile.Updated.Compare(a.Profile.Updated))
@@ -78,7 +78,6 @@ func (c *Catalog) newestReleases(ctx context.Context, packages []*store.ListedPa
 			return nil, err
 		}
 		offered := slices.DeleteFunc(slices.Clone(p.Releases), func(r model.ReleaseSummary) bool { return r.Withdrawn })
-		slices.SortStableFunc(offered, func(a, b model.ReleaseSummary) int { return b.Date.Compare(a.Date) })
 		for _, r := range offered[:min(each, len(offered))] {
 			events = append(events, model.Event{Type: model.EventPublished, Time: r.Date, Source: p.Source, Ref: p.Ref, Version: r.Version})
 		}

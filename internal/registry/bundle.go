@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	oci "github.com/opencontainers/image-spec/specs-go/v1"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/hubd/internal/format/fbc"
@@ -132,5 +131,5 @@ func bundleImage(release *model.Release, files fbc.Files) (*store.Image, error) 
 	if l.end(); l.err != nil {
 		return nil, l.err
 	}
-	return newImage(oci.MediaTypeImageLayer, l.pieces, files, labels)
+	return newImage(store.ImageContent{Layer: l.pieces, Plain: true}, files, labels)
 }

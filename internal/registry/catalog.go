@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	oci "github.com/opencontainers/image-spec/specs-go/v1"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/hubd/internal/format/fbc"
@@ -178,7 +177,7 @@ func (r *Registry) catalogImage(ctx context.Context, parts []store.Part) (*store
 	if err != nil {
 		return nil, err
 	}
-	image, err := newImage(oci.MediaTypeImageLayerGzip, pieces, files, catalogLabels)
+	image, err := newImage(store.ImageContent{Layer: pieces}, files, catalogLabels)
 	if err == nil {
 		image.Parts = parts
 	}

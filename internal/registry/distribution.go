@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -167,9 +166,11 @@ func (r *repository) serveBlob(w http.ResponseWriter, req *http.Request, referen
 		if err != nil {
 			return err
 		}
-		if blob, err = io.ReadAll(join(image.Content.Layer, files)); err != nil {
+		var layer bytes.Buffer
+		if err := writeLayer(&layer, image.Content, files); err != nil {
 			return err
 		}
+		blob = layer.Bytes()
 	}
 	send(w, req, "application/octet-stream", digest, blob)
 	return nil

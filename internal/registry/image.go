@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"hash"
 	"io"
 	"time"
 
@@ -55,16 +56,6 @@ func (l *layer) end() {
 	l.pieces = append(l.pieces, store.Piece{Data: l.pending.Bytes()})
 }
 
-// gzipped returns data as one gzip member. Members in a row make one gzip file,
-// so a package's share of a catalog is compressed only once.
-func gzipped(data []byte) []byte {
-	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	_, _ = w.Write(data) // a buffer cannot fail
-	_ = w.Close()
-	return out.Bytes()
-}
-
 func join(pieces []store.Piece, files map[model.Digest][]byte) io.Reader {
 	var readers []io.Reader
 	for _, piece := range pieces {
@@ -84,33 +75,54 @@ func (r *Registry) filesOf(ctx context.Context, pieces []store.Piece) (map[model
 	return r.store.Contents(ctx, digests)
 }
 
-func describe(mediaType string, content io.Reader) (oci.Descriptor, error) {
-	hash := sha256.New()
-	size, err := io.Copy(hash, content)
-	return oci.Descriptor{MediaType: mediaType, Digest: digest.NewDigest(digest.SHA256, hash), Size: size}, err
+// writeLayer writes a layer's blob, which is always gzip.
+func writeLayer(w io.Writer, content store.ImageContent, files map[model.Digest][]byte) error {
+	if content.Plain {
+		return frame(w, join(content.Layer, files))
+	}
+	_, err := io.Copy(w, join(content.Layer, files))
+	return err
 }
 
-// newImage returns the image with one layer of a media type.
-func newImage(mediaType string, pieces []store.Piece, files map[model.Digest][]byte, labels map[string]string) (*store.Image, error) {
-	layer, err := describe(mediaType, join(pieces, files))
+// unpackLayer returns a layer's tar archive.
+func unpackLayer(content store.ImageContent, files map[model.Digest][]byte) (io.Reader, error) {
+	if content.Plain {
+		return join(content.Layer, files), nil
+	}
+	return gzip.NewReader(join(content.Layer, files))
+}
+
+// A meter measures what is written to it.
+type meter struct {
+	hash.Hash
+	size int64
+}
+
+func (m *meter) Write(p []byte) (int, error) {
+	m.size += int64(len(p))
+	return m.Hash.Write(p)
+}
+
+// newImage returns the image with content's layer.
+func newImage(content store.ImageContent, files map[model.Digest][]byte, labels map[string]string) (*store.Image, error) {
+	archive, err := unpackLayer(content, files)
 	if err != nil {
 		return nil, err
 	}
-	unpacked := layer
-	if mediaType == oci.MediaTypeImageLayerGzip {
-		archive, err := gzip.NewReader(join(pieces, files))
-		if err != nil {
-			return nil, err
-		}
-		if unpacked, err = describe(oci.MediaTypeImageLayer, archive); err != nil {
-			return nil, err
-		}
+	unpacked, err := digest.FromReader(archive)
+	if err != nil {
+		return nil, err
 	}
+	blob := meter{Hash: sha256.New()}
+	if err := writeLayer(&blob, content, files); err != nil {
+		return nil, err
+	}
+	layer := oci.Descriptor{MediaType: oci.MediaTypeImageLayerGzip, Digest: digest.NewDigest(digest.SHA256, blob.Hash), Size: blob.size}
 	config, err := json.Marshal(oci.Image{
 		// Nothing in the image runs, but the format demands a platform.
 		Platform: oci.Platform{OS: "linux", Architecture: "amd64"},
 		Config:   oci.ImageConfig{Labels: labels},
-		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{unpacked.Digest}},
+		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{unpacked}},
 	})
 	if err != nil {
 		return nil, err
@@ -121,8 +133,6 @@ func newImage(mediaType string, pieces []store.Piece, files map[model.Digest][]b
 		Config:    oci.Descriptor{MediaType: oci.MediaTypeImageConfig, Digest: digest.FromBytes(config), Size: int64(len(config))},
 		Layers:    []oci.Descriptor{layer},
 	})
-	return &store.Image{
-		Digest:  model.DigestOf(manifest),
-		Content: store.ImageContent{Manifest: manifest, Config: config, Layer: pieces, LayerDigest: model.Digest(layer.Digest)},
-	}, err
+	content.Manifest, content.Config, content.LayerDigest = manifest, config, model.Digest(layer.Digest)
+	return &store.Image{Digest: model.DigestOf(manifest), Content: content}, err
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-chi/chi/v5"
 	"github.com/klauspost/compress/gzhttp"
-	"github.com/klauspost/compress/gzip"
 
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/reply"
@@ -53,7 +52,7 @@ func (r *Registry) stream(w http.ResponseWriter, req *http.Request, source, name
 	if err != nil {
 		return err
 	}
-	layer, err := gzip.NewReader(join(image.Content.Layer, files))
+	layer, err := unpackLayer(image.Content, files)
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,8 @@ type ImageContent struct {
 	Config      []byte       `json:"config"`
 	Layer       []Piece      `json:"layer"`
 	LayerDigest model.Digest `json:"layerDigest"`
+	// Plain is true if the layer's pieces make a tar archive, and not its gzip.
+	Plain bool `json:"plain,omitempty"`
 }
 
 // A Piece of a layer is Data, and then the content of File if that is set.

@@ -75,9 +75,9 @@ func TestLayoutRewritesOnlyAnnotationsThatOLMCannotUse(t *testing.T) {
 `, "$", "operators.operatorframework.io.bundle.")
 	for annotations, kept := range map[string]bool{
 		sound: true,
-		"\uFEFF" + strings.ReplaceAll(sound, "\n", "\r\n"):  true,
-		strings.ReplaceAll(sound, `"`, ""):                  false,
-		strings.Replace(sound, "registry+v1", `""`, 1):      false,
+		"\uFEFF" + strings.ReplaceAll(sound, "\n", "\r\n"):   true,
+		strings.ReplaceAll(sound, `"`, ""):                   false,
+		strings.Replace(sound, "registry+v1", `""`, 1):       false,
 		strings.Replace(sound, ": widget", ": ' widget'", 1): false,
 	} {
 		layout, labels, err := Layout(releaseOf(map[string]string{"metadata/Annotations.yml": annotations}))
