@@ -52,7 +52,7 @@ func AddFlags(cmd *cobra.Command) *Flags {
 	f := &Flags{Output: FormatText}
 	flags := cmd.PersistentFlags()
 	flags.StringVar(&f.Hub, "hub", DefaultHub, "the hub's base `URL`")
-	flags.StringVar(&f.Token, "token", "", "a source's or the host's token")
+	flags.StringVar(&f.Token, "token", "", "a read token, a source's or the host's")
 	flags.VarP(&f.Output, "output", "o", "text or json")
 	completeFlag(cmd, "output", oneOf(FormatText, FormatJSON))
 	return f

@@ -39,7 +39,7 @@ func newTerminal(t *testing.T, cluster *testenv.Cluster, helm string) terminal {
 func (term terminal) try(t *testing.T, script string) (string, error) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = term.dir, append(term.Command(t, "kubectl").Env, "TMPDIR="+term.dir, "PATH="+term.bin+":"+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = term.dir, append(term.Command(t, "kubectl").Env, "HUBD_TOKEN="+token, "TMPDIR="+term.dir, "PATH="+term.bin+":"+os.Getenv("PATH"))
 	out, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
@@ -70,11 +70,13 @@ func (term terminal) want(t *testing.T, script, want string) {
 	}
 }
 
-// serve returns the address of a hub that has one file.
+const token = "read-token"
+
+// serve returns the address of a private hub that has one file.
 func serve(t *testing.T, path string, data []byte) string {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.EscapedPath() != path {
+		if _, password, _ := r.BasicAuth(); password != token || r.URL.EscapedPath() != path {
 			http.NotFound(w, r)
 		} else if _, err := w.Write(data); err != nil {
 			t.Error(err)
@@ -111,7 +113,7 @@ func testHelm(t *testing.T, term terminal, helm string) {
 		t.Run(place, func(t *testing.T) {
 			r := chartRequest(address)
 			r.Namespace = helm + "-" + place
-			r.HubURL = serve(t, model.FilePath(r.Release.Helm.Archive, archive), read(t, filepath.Join(term.dir, "repo", archive)))
+			r.PrivateHub, r.HubURL = true, serve(t, model.FilePath(r.Release.Helm.Archive, archive), read(t, filepath.Join(term.dir, "repo", archive)))
 			r.Release.Helm.SuggestedValues, err = json.Marshal(object{"greeting": greeting})
 			check(t, err)
 			option := optionFor(t, r, Helm)
@@ -135,7 +137,7 @@ func manifestsOnHub(t *testing.T) Request {
 	text := strings.ReplaceAll(string(read(t, "testdata/bundle/crd.yaml")), "example.com", "plain.example.com") +
 		"---\n{apiVersion: plain.example.com/v1, kind: Widget, metadata: {name: first}}\n"
 	r := manifestRequest(t, text)
-	r.HubURL = serve(t, model.FilePath(model.DigestOf([]byte(text)), "install.yaml"), []byte(text))
+	r.PrivateHub, r.HubURL = true, serve(t, model.FilePath(model.DigestOf([]byte(text)), "install.yaml"), []byte(text))
 	return r
 }
 
@@ -185,7 +187,7 @@ func testBundleWithoutOLM(t *testing.T, term terminal) {
 	r.Namespace, r.Release.OLM.InstallModes = "toys", []string{singleNamespace}
 	rendered, err := RenderBundle(t.Context(), &r.Release.Release, r.Namespace, files.Open)
 	check(t, err)
-	r.HubURL = serve(t, r.Ref.ManifestsPath(r.Release.Version, r.Namespace), rendered)
+	r.PrivateHub, r.HubURL = true, serve(t, r.Ref.ManifestsPath(r.Release.Version, r.Namespace), rendered)
 
 	option := optionFor(t, r, Kubectl)
 	term.paste(t, option.Steps)

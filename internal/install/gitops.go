@@ -41,7 +41,7 @@ func (t target) kustomization(m manifests, annotation, value string) []Step {
 	var resources []string
 	for i, address := range m.addresses {
 		resources = append(resources, fmt.Sprintf("manifests-%d.yaml", i+1))
-		fetch = append(fetch, command("curl", "--fail", "--silent", "--show-error", "--location", "--globoff", "--output", t.name+"/"+resources[i], address))
+		fetch = append(fetch, command("curl", "--fail", "--silent", "--show-error", "--location", "--globoff", "--output", t.name+"/"+resources[i])+" "+address)
 	}
 	steps := []Step{{Title: "Copy the manifests into your repository", Command: inOrder(fetch...)}}
 

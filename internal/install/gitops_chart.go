@@ -109,6 +109,6 @@ func (c chart) folder() string { return "charts/" + c.Chart }
 func (c chart) vendor() Step {
 	return Step{Title: "Copy the chart into your repository", Command: inOrder(
 		command("git", "rm", "-r", "--quiet", "--ignore-unmatch", c.folder()),
-		command("helm", "pull", c.archive, "--untar", "--untardir", "charts"),
+		"helm pull "+c.fetchable(c.archive)+" --untar --untardir charts",
 	)}
 }

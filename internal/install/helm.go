@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 
 	"example.com/hubd/internal/model"
@@ -32,6 +31,9 @@ func (t target) chartOptions() []Option {
 		return unavailable(reason, Helm, Flux, ArgoCD)
 	}
 	notes := apiNotes(&t.Release.Release)
+	if t.needsToken(c.archive) {
+		notes = append(notes, tokenNote)
+	}
 	if reason := t.Release.WhyUnknown(model.AreaWorkloads); reason != "" {
 		notes = append(notes, "The steps may fail without values of your own: "+reason)
 	}
@@ -81,11 +83,9 @@ func (c chart) plainHTTP() bool {
 	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
 }
 
-// location returns the arguments by which Helm finds the chart.
+// location returns the arguments by which Helm finds the chart in its repository.
 func (c chart) location() []string {
 	switch {
-	case c.archive != "":
-		return []string{c.archive}
 	case c.inRegistry() && c.plainHTTP():
 		return []string{c.registryURL(), "--version", c.version, "--plain-http"}
 	case c.inRegistry():
@@ -96,12 +96,12 @@ func (c chart) location() []string {
 
 // helm returns a command of helm on the chart, with the flags on lines of their own.
 func (c chart) helm(action []string, flags string) string {
-	location := c.location()
-	head := command(slices.Concat([]string{"helm"}, action, location[:1])...)
-	if len(location) == 1 {
-		return continued(head, flags)
+	head := "helm " + command(action...) + " "
+	if c.archive != "" {
+		return continued(head+c.fetchable(c.archive), flags)
 	}
-	return continued(head, command(location[1:]...), flags)
+	location := c.location()
+	return continued(head+quote(location[0]), command(location[1:]...), flags)
 }
 
 // upgradeCRDs applies the crds/ folders of the chart and its subcharts. It

@@ -49,7 +49,7 @@ type Request struct {
 	HubCatalogImage string
 	// NoHubCatalog says why HubCatalogImage is empty, where the cause is the release and not the hub.
 	NoHubCatalog string
-	// PrivateHub is true if a pull from the hub needs a read token.
+	// PrivateHub is true if fetching from the hub needs a read token.
 	PrivateHub bool
 }
 
@@ -162,6 +162,23 @@ func (t target) onHub(path string) string {
 	}
 	return strings.TrimRight(t.HubURL, "/") + path
 }
+
+// needsToken is true of the addresses of a private hub, and of no other host's.
+func (t target) needsToken(address string) bool {
+	return t.PrivateHub && t.HubURL != "" && strings.HasPrefix(address, t.onHub("/"))
+}
+
+// fetchable returns an address as a shell word. helm, kubectl and curl all send
+// the login in an address, and a private hub takes a token for the password.
+func (t target) fetchable(address string) string {
+	if !t.needsToken(address) {
+		return quote(address)
+	}
+	scheme, rest, _ := strings.Cut(address, "://")
+	return quote(scheme+"://hubd:") + `"$HUBD_TOKEN"` + quote("@"+rest)
+}
+
+const tokenNote = "This hub is private: set HUBD_TOKEN to a read token first."
 
 func unavailable(reason string, tools ...Tool) []Option {
 	options := make([]Option, len(tools))

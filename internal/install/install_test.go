@@ -2,6 +2,7 @@ package install
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -131,6 +132,26 @@ func TestNotesWarnOfWhatTheStepsLack(t *testing.T) {
 	}{Helm: {unrendered, "clusterName is required"}, OLMv0: {private, "pull secret"}, OLMv1: {private, "pull secret"}} {
 		if notes := strings.Join(optionFor(t, test.request, tool).Notes, " "); !strings.Contains(notes, test.want) {
 			t.Errorf("%s: %s", tool, notes)
+		}
+	}
+}
+
+func TestTheTokenGoesOnlyToAPrivateHub(t *testing.T) {
+	for _, test := range []struct {
+		address        string
+		private, sends bool
+	}{
+		{"", true, true},
+		{"", false, false},
+		{"https://hub.example.com.example.org/install.yaml", true, false},
+		{"https://example.org/?https://hub.example.com/", true, false},
+	} {
+		r := manifestRequest(t, "kind: Secret")
+		r.PrivateHub, r.Release.Manifest.Files[0].URL = test.private, test.address
+		for _, o := range Options(r) {
+			if strings.Contains(scriptOf(o.Steps), "HUBD_TOKEN") != test.sends || slices.Contains(o.Notes, tokenNote) != test.sends {
+				t.Errorf("%+v: got %+v", test, o)
+			}
 		}
 	}
 }

@@ -11,11 +11,21 @@ import (
 
 // manifests are files of plain objects: a publisher's, or a rendered bundle.
 type manifests struct {
-	addresses []string
+	addresses []string // as shell words
 	// namespace is for the objects that name none; empty leaves it to the context.
 	namespace         string
 	missingNamespaces []string // needed, but not among the objects
 	notes             []string
+}
+
+// kubectl reads the value of --filename as a line of CSV.
+var csvEscaper = strings.NewReplacer(",", "%2C", `"`, "%22")
+
+func (t target) addAddress(m *manifests, address string) {
+	m.addresses = append(m.addresses, t.fetchable(csvEscaper.Replace(address)))
+	if t.needsToken(address) && !slices.Contains(m.notes, tokenNote) {
+		m.notes = append(m.notes, tokenNote)
+	}
 }
 
 func (t target) manifestOptions() []Option {
@@ -28,7 +38,7 @@ func (t target) manifestOptions() []Option {
 				return unavailable(noHubURL, Kubectl, Flux, ArgoCD)
 			}
 		}
-		m.addresses = append(m.addresses, address)
+		t.addAddress(&m, address)
 	}
 	if len(m.addresses) == 0 {
 		return unavailable("The release has no manifests.", Kubectl, Flux, ArgoCD)
@@ -109,16 +119,13 @@ func (m manifests) upgrade() Guide {
 	}
 }
 
-// kubectl reads the value of --filename as a line of CSV.
-var csvEscaper = strings.NewReplacer(",", "%2C", `"`, "%22")
-
 func (m manifests) kubectl(args ...string) string {
 	if m.namespace != "" {
 		args = append(args, "--namespace", m.namespace)
 	}
 	parts := []string{"kubectl " + command(args...)}
 	for _, address := range m.addresses {
-		parts = append(parts, command("--filename", csvEscaper.Replace(address)))
+		parts = append(parts, "--filename "+address)
 	}
 	return continued(parts...)
 }

@@ -135,10 +135,10 @@ func (b bundle) withoutOLM() []Option {
 	}
 
 	m := manifests{
-		addresses:         []string{address},
 		missingNamespaces: slices.DeleteFunc(b.namespaces(), isBuiltInNamespace),
 		notes:             slices.Concat([]string{"The hub renders the bundle to the objects that OLM would create. Nothing upgrades them by itself."}, b.scopeNotes(), apiNotes(release)),
 	}
+	b.addAddress(&m, address)
 	if len(release.Webhooks) > 0 {
 		m.notes = append(m.notes, "Its webhooks get their certificates from cert-manager, which the cluster must already run.")
 	}

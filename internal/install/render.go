@@ -3,6 +3,7 @@ package install
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -72,7 +73,20 @@ func RenderBundle(ctx context.Context, release *model.Release, namespace string,
 		return nil, err
 	}
 	r.addDeployments()
-	return slices.Concat(append(r.verbatim, []byte("---\n"+toYAML(r.inOrder()...)))...), nil
+	return r.encode()
+}
+
+// encode writes CRDs as JSON, which is YAML too, and several times faster to write.
+func (r *renderer) encode() ([]byte, error) {
+	pieces, objects := r.verbatim, r.inOrder()
+	for ; len(objects) > 0 && objects[0]["kind"] == manifest.KindCRD; objects = objects[1:] {
+		crd, err := json.MarshalIndent(objects[0], "", " ")
+		if err != nil {
+			return nil, err
+		}
+		pieces = append(pieces, []byte("---\n"+escapeInvisible(string(crd))+"\n"))
+	}
+	return slices.Concat(append(pieces, []byte("---\n"+toYAML(objects...)))...), nil
 }
 
 func cannotRender(reason string) error {
