@@ -39,9 +39,11 @@ func record(next http.Handler, r *http.Request, mayGzip bool) *answer {
 	a := &answer{header: http.Header{}}
 	next.ServeHTTP(a, r)
 	a.status = cmp.Or(a.status, http.StatusOK)
-	if a.status == http.StatusOK && a.header.Get("ETag") == "" {
-		a.etag = `"` + strconv.FormatUint(xxhash.Sum64(a.body), 36) + `"`
-		a.header.Set("ETag", "W/"+a.etag)
+	if a.status == http.StatusOK {
+		if a.header.Get("ETag") == "" {
+			a.header.Set("ETag", `W/"`+strconv.FormatUint(xxhash.Sum64(a.body), 36)+`"`)
+		}
+		a.etag = strings.TrimPrefix(a.header.Get("ETag"), "W/")
 	}
 	if a.header.Get("Cache-Control") == "" {
 		a.header.Set("Cache-Control", "no-cache")
