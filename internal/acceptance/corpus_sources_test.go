@@ -3,7 +3,6 @@
 package acceptance
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -25,7 +24,7 @@ const spotahome = "spotahome-redis-operator"
 
 // A servedCorpus is all of the corpus, published on loopback as its owners publish it.
 type servedCorpus struct {
-	sources []model.Source
+	sources []model.Source // with no kind, so that each is detected
 	// charts holds the rows of helm.tsv that helm package takes, by source.
 	charts map[string][]map[string]string
 	// manifests holds each operator's files by version.
@@ -100,13 +99,4 @@ func (c *servedCorpus) publishManifests(t *testing.T, root, url string) {
 		sourcetest.Write(t, filepath.Join(root, name), files)
 		c.sources = append(c.sources, model.Source{Name: name + "-channel", URL: url + "/" + name}, model.Source{Name: name + "-releases", URL: github.Publish(name)})
 	}
-}
-
-// sourcesFile names no kind, so that each is detected.
-func (c *servedCorpus) sourcesFile(t *testing.T) string {
-	text, err := json.Marshal(map[string]any{"sources": c.sources})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return filepath.Join(sourcetest.Write(t, t.TempDir(), sourcetest.Files{"sources.yaml": string(text)}), "sources.yaml")
 }

@@ -3,15 +3,17 @@
 package acceptance
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"example.com/hubd/internal/format/manifest"
+	"example.com/hubd/internal/hubtest/binary"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/testenv"
 )
@@ -20,7 +22,7 @@ import (
 // were computed without hubd.
 func TestCorpus(t *testing.T) {
 	served := serveCorpus(t)
-	c := corpusHub{syncAndServe(t, served.sourcesFile(t)), served}
+	c := corpusHub{syncAndServe(t, binary.SourcesFile(t, served.sources...)), served}
 	t.Run("sources", c.testSources)
 	t.Run("bundles", c.testBundles)
 	t.Run("legacy", c.testLegacy)
@@ -56,7 +58,11 @@ func sameFacts(t *testing.T, want, got facts) {
 	t.Logf("compared %d facts", len(want))
 }
 
-func cell(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == ',' }) }
+func line(values ...any) string { return strings.TrimSpace(fmt.Sprintln(values...)) }
+
+func cell(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
+}
 
 func set(items []string) string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ",")
@@ -80,10 +86,9 @@ func (c corpusHub) testSources(t *testing.T) {
 			t.Errorf("%s is %s", src.Name, status.State)
 		}
 		for _, p := range status.Problems {
-			// The catalog's bundle images are on the internet.
-			if !p.Warning && p.Code != model.CodeDuplicateVersion && (src.Name != "catalog" || p.Code != model.CodeAddressRefused) {
+			if !p.Warning && p.Code != model.CodeDuplicateVersion {
 				t.Errorf("%s: %v", src.Name, p)
-			} else if p.Code != model.CodeAddressRefused { t.Log(src.Name, p) }
+			}
 		}
 	}
 }
@@ -99,7 +104,7 @@ func (c corpusHub) testBundles(t *testing.T) {
 	}
 	sameFacts(t, want, got)
 
-	rows := testenv.Truth(t, "olm-bundles.tsv")
+	root, rows := testenv.Corpus(t, "olm-bundles-1"), testenv.Truth(t, "olm-bundles.tsv")
 	slices.SortFunc(rows, func(a, b map[string]string) int { return strings.Compare(a["path"], b["path"]) })
 	want, got = facts{}, facts{}
 	for _, row := range rows {
@@ -108,8 +113,21 @@ func (c corpusHub) testBundles(t *testing.T) {
 			continue // of two copies, the first path wins
 		}
 		r := c.release(t, packages[row["package"]].Ref, row["version"])
-		want[key] = fmt.Sprintln(row["csv_name"], set(cell(row["channels"])), row["default_channel"], row["replaces"], row["skip_range"], set(cell(row["owned_crds"])))
-		got[key] = fmt.Sprintln(r.Bundle, set(r.Channels), r.DefaultChannel, r.Replaces, r.SkipRange, set(crdNames(r)))
+		// The table has the CRDs that a CSV declares. A few bundles install others too.
+		owned := cell(row["owned_crds"])
+		r.CRDs = slices.DeleteFunc(r.CRDs, func(crd model.CRD) bool {
+			undeclared := crd.File != "" && !slices.Contains(owned, crd.Name)
+			if undeclared {
+				t.Logf("%s also ships %s", key, crd.Name)
+			}
+			return undeclared
+		})
+		want[key] = line(row["csv_name"], set(cell(row["channels"])), row["default_channel"], set(owned))
+		got[key] = line(r.Bundle, set(r.Channels), r.DefaultChannel, set(crdNames(r)))
+		// It also has a CSV's own edges, which a release-config.yaml replaces.
+		if _, err := os.Stat(filepath.Join(root, row["path"], "release-config.yaml")); err != nil {
+			want[key+" edges"], got[key+" edges"] = line(row["replaces"], row["skip_range"]), line(r.Replaces, r.SkipRange)
+		}
 	}
 	sameFacts(t, want, got)
 }
@@ -117,14 +135,15 @@ func (c corpusHub) testBundles(t *testing.T) {
 func (c corpusHub) testLegacy(t *testing.T) {
 	want, got := facts{}, facts{}
 	for _, row := range testenv.Truth(t, "olm-legacy.tsv") {
-		want[row["package"]] = fmt.Sprintln(row["versions"], row["default_channel"], set(cell(row["channel_heads"])))
+		sole, _, _ := strings.Cut(row["channel_heads"], "=") // is the default where none is declared
+		want[row["package"]] = line(row["versions"], cmp.Or(row["default_channel"], sole), set(cell(row["channel_heads"])))
 	}
 	for name, p := range c.packages(t, "legacy") {
 		var heads []string
 		for _, channel := range p.Channels {
 			heads = append(heads, channel.Name+"="+headOf(channel))
 		}
-		got[name] = fmt.Sprintln(len(p.Releases), p.DefaultChannel, set(heads))
+		got[name] = line(len(p.Releases), p.DefaultChannel, set(heads))
 	}
 	sameFacts(t, want, got)
 }
@@ -132,11 +151,11 @@ func (c corpusHub) testLegacy(t *testing.T) {
 func (c corpusHub) testCatalog(t *testing.T) {
 	want, got := facts{}, facts{}
 	for _, row := range testenv.Truth(t, "olm-catalog.tsv") {
-		want[row["package"]+" "+row["channel"]] = fmt.Sprintln(row["head"], row["entries"], row["is_default"])
+		want[row["package"]+" "+row["channel"]] = line(row["head"], row["entries"], row["is_default"])
 	}
 	for name, p := range c.packages(t, "catalog") {
 		for _, channel := range p.Channels {
-			got[name+" "+channel.Name] = fmt.Sprintln(headOf(channel), len(channel.Entries), channel.Name == p.DefaultChannel)
+			got[name+" "+channel.Name] = line(headOf(channel), len(channel.Entries), channel.Name == p.DefaultChannel)
 		}
 	}
 	sameFacts(t, want, got)
@@ -146,12 +165,18 @@ func (c corpusHub) testCharts(t *testing.T) {
 	want, got := facts{}, facts{}
 	for source, rows := range c.charts {
 		for _, row := range rows {
-			want[source+" "+row["chart"]+" "+row["version"]] = fmt.Sprintln(row["app_version"], set(cell(row["crds"])))
+			want[source+" "+row["chart"]+" "+row["version"]] = line(row["app_version"], set(cell(row["crds"])))
 		}
 		for name, p := range c.packages(t, source) {
 			for _, summary := range p.Releases {
 				r := c.release(t, p.Ref, summary.Version)
-				got[source+" "+name+" "+r.Version] = fmt.Sprintln(r.AppVersion, set(crdNames(r)))
+				key := source + " " + name + " " + r.Version
+				got[key] = line(r.AppVersion, set(crdNames(r)))
+				// Helm stops at a values schema that is itself invalid. The hub does not apply schemas.
+				if want[key] == line(r.AppVersion, "render-failed") && r.Helm.Schema != "" {
+					want[key] = got[key]
+					t.Logf("%s: the table has no CRDs to compare", key)
+				}
 			}
 		}
 	}
@@ -170,12 +195,12 @@ func (c corpusHub) testManifests(t *testing.T) {
 						crds = append(crds, o.Name)
 					}
 				}
-				want[source+" "+version] = fmt.Sprintln(model.DigestOf([]byte(text)), set(crds), true)
+				want[source+" "+version] = line(model.DigestOf([]byte(text)), set(crds), true)
 			}
 			p := c.packages(t, source)[name]
 			for _, summary := range p.Releases {
 				r := c.release(t, p.Ref, summary.Version)
-				got[source+" "+r.Version] = fmt.Sprintln(r.Digest, set(crdNames(r)), len(r.Images) > 0 && len(r.Permissions) > 0)
+				got[source+" "+r.Version] = line(r.Digest, set(crdNames(r)), len(r.Images) > 0 && len(r.Permissions) > 0)
 			}
 		}
 	}
@@ -213,6 +238,4 @@ func (c corpusHub) testIdentity(t *testing.T) {
 	if t.Logf("%d of %d true pairs are joined", joined, same); same == 0 || joined*100 < same*85 {
 		t.Error("that is under 85%")
 	}
-	for o:=0;o<1000;o+=500 { for _, op := range ask[struct{Items []struct{Slug string; Packages []string}}](t, c.syncedHub, "/operators?limit=500&offset=%d", o).Items { if len(op.Packages)>1 {t.Log(op.Slug, op.Packages)} }}
-	_ = cmp.Diff
 }

@@ -1,17 +1,15 @@
 package acceptance
 
 import (
-	"path/filepath"
 	"testing"
 
 	"example.com/hubd/internal/format/settings"
 	"example.com/hubd/internal/model"
-	"example.com/hubd/internal/testenv"
 )
 
 // TestExamples holds examples/README.md to its word.
 func TestExamples(t *testing.T) {
-	h := syncAndServe(t, filepath.Join(testenv.Root(t), "examples", "sources.yaml"))
+	h := syncAndServe(t, inCheckout(t, "examples/sources.yaml"))
 	for source, latest := range map[string]string{"cache": "2.0.0", "bundles": "0.10.0", "charts": "0.4.0", "dns": "0.2.0"} {
 		if status := ask[model.SourceStatus](t, h, "/sources/%s", source); status.State != model.StateOK || status.Packages == 0 || len(status.Problems) > 0 {
 			t.Errorf("%s: %+v", source, status)
@@ -34,7 +32,7 @@ func TestExamples(t *testing.T) {
 
 // The starter list's sources are on the internet, so it is only loaded.
 func TestStarterList(t *testing.T) {
-	file, err := settings.Load(filepath.Join(testenv.Root(t), "deploy", "sources.yaml"))
+	file, err := settings.Load(inCheckout(t, "deploy/sources.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

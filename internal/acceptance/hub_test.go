@@ -1,5 +1,3 @@
-// Package acceptance tests hubd as its users meet it: through the built binary,
-// away from the checkout, and through the HTTP API.
 package acceptance
 
 import (
@@ -7,55 +5,43 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
+	"example.com/hubd/internal/hubtest/binary"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/testenv"
 )
 
-// A syncedHub is a server over a data folder that hubd sync has filled.
-type syncedHub struct{ api string }
+// A syncedHub is a server over a data folder that hubd sync has filled. Subtests may share it.
+type syncedHub struct{ server *binary.Server }
 
-// syncAndServe runs both commands from a copy of the binary.
+// syncAndServe runs both commands from a copy of the binary, away from the checkout.
 func syncAndServe(t *testing.T, sourcesFile string) syncedHub {
 	t.Helper()
 	dir := t.TempDir()
-	binary := filepath.Join(dir, "hubd")
+	options := binary.Options{Program: filepath.Join(dir, "hubd"), DataDir: filepath.Join(dir, "data"), SourcesFile: sourcesFile}
 	program, err := os.ReadFile(testenv.Binary(t))
-	if err == nil {
-		err = os.WriteFile(binary, program, 0o755)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
+	must(t, os.WriteFile(options.Program, program, 0o755))
 	t.Chdir(dir)
-	sync := exec.Command(binary, "sync", "--data-dir", "data", "--offline", "--sources", sourcesFile)
-	summary, err := sync.CombinedOutput()
-	if t.Logf("hubd sync:\n%s", summary); err != nil {
-		t.Fatal(err)
+	run := binary.Sync(t, options)
+	if t.Logf("hubd sync took %s of CPU, and %+v:\n%s", run.CPU, run.Peak, run.Output); run.ExitCode != 0 {
+		t.FailNow()
 	}
-	address := testenv.FreeAddress(t)
-	testenv.Background(t, binary, "serve", "--data-dir", "data", "--offline", "--listen", address, "--rate-limit", "0").Await(t, func() bool {
-		resp, err := http.Get("http://" + address + "/readyz")
-		return err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
-	})
-	return syncedHub{api: "http://" + address + model.APIPrefix}
+	options.SourcesFile = "" // the stored sources stay
+	return syncedHub{binary.Serve(t, options)}
 }
 
-func ask[T any](t *testing.T, h syncedHub, format string, args ...any) (reply T) {
+func ask[T any](t *testing.T, h syncedHub, format string, args ...any) (value T) {
 	t.Helper()
 	path := fmt.Sprintf(format, args...)
-	resp, err := http.Get(h.api + path)
-	if err != nil {
-		t.Fatal(err)
+	reply, err := h.server.Try(http.MethodGet, model.APIPrefix+path, "", nil)
+	if must(t, err); reply.Status != http.StatusOK {
+		t.Fatalf("GET %s: %d %s", path, reply.Status, reply.Body)
 	}
-	defer resp.Body.Close()
-	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil || resp.StatusCode != http.StatusOK {
-		t.Fatalf("GET %s: %s, %v", path, resp.Status, err)
-	}
-	return reply
+	must(t, json.Unmarshal(reply.Body, &value))
+	return value
 }
 
 // packages returns those of a source, by name.

@@ -112,40 +112,38 @@ func ParsePackage(data []byte) (model.Declaration, error) {
 }
 
 // IsSemverMode reports whether a community repository's ci.yaml has each
-// version replace the next lower one.
+// version replace the next lower one: by its word, or by its catalog templates.
 func IsSemverMode(ci []byte) (bool, error) {
 	root, err := first(ci)
 	if err != nil {
 		return false, err
 	}
+	templates := yamldoc.Items(yamldoc.Get(root, "fbc", "catalog_mapping"))
+	isOther := func(template *yamldoc.Node) bool { return yamldoc.Text(template, "type") != "olm.semver" }
+	if len(templates) > 0 && !slices.ContainsFunc(templates, isOther) {
+		return true, nil
+	}
 	return strings.HasPrefix(strings.ToLower(yamldoc.Text(root, "updateGraph")), "semver"), nil
 }
 
-// ApplyReleaseConfig moves a bundle to the place that its release-config.yaml
-// gives it. The hub has one graph where the file has one for each catalog, so
-// the channels and skips of all count, and the first to give any other field.
-func ApplyReleaseConfig(data []byte, place *model.Placement) error {
+// ApplyReleaseConfig gives a bundle the edges of its release-config.yaml. The hub
+// has one graph where the file has one for each catalog, so the skips of all
+// count, and the first to give any other edge. The file's channels are left
+// aside: they are a template's inputs, and often not the names that OLM gets.
+func ApplyReleaseConfig(data []byte, edges *model.Edges) error {
 	root, err := first(data)
 	if err != nil {
 		return err
 	}
-	var templates []struct {
-		Channels       []string
-		DefaultChannel string
-		model.Edges
-	}
+	var templates []model.Edges
 	if problems := yamldoc.Decode("", yamldoc.Get(root, "catalog_templates"), &templates); len(problems) > 0 {
 		return problems[0]
 	}
-	var channels []string
 	for _, t := range slices.Backward(templates) {
-		channels = append(t.Channels, channels...)
-		place.DefaultChannel = cmp.Or(t.DefaultChannel, place.DefaultChannel)
-		place.Replaces = cmp.Or(t.Replaces, place.Replaces)
-		place.SkipRange = cmp.Or(t.SkipRange, place.SkipRange)
-		place.Skips = slices.Compact(slices.Sorted(slices.Values(slices.Concat(place.Skips, t.Skips))))
+		edges.Replaces = cmp.Or(t.Replaces, edges.Replaces)
+		edges.SkipRange = cmp.Or(t.SkipRange, edges.SkipRange)
+		edges.Skips = slices.Compact(slices.Sorted(slices.Values(slices.Concat(edges.Skips, t.Skips))))
 	}
-	place.Channels = splitList(strings.Join(slices.Concat(place.Channels, channels), ","))
 	return nil
 }
 

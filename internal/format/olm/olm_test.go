@@ -83,14 +83,23 @@ const sampleConfig = `catalog_templates:
 `
 
 func TestReleaseConfig(t *testing.T) {
-	got := model.Placement{Channels: []string{"stable"}, Edges: model.Edges{SkipRange: "<2"}}
+	got := model.Edges{SkipRange: "<2"}
 	err := ApplyReleaseConfig([]byte(sampleConfig), &got)
-	want := model.Placement{
-		Channels: []string{"stable", "fast"}, DefaultChannel: "stable",
-		Edges: model.Edges{Replaces: "widget.v1", Skips: []string{"a", "b"}, SkipRange: "<2"},
-	}
+	want := model.Edges{Replaces: "widget.v1", Skips: []string{"a", "b"}, SkipRange: "<2"}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Error(err, diff)
+	}
+}
+
+func TestSemverMode(t *testing.T) {
+	for ci, want := range map[string]bool{
+		"": false, "updateGraph: replaces-mode": false, "updateGraph: semver-mode": true,
+		"fbc: {catalog_mapping: [{type: olm.semver}]}":                             true,
+		"fbc: {catalog_mapping: [{type: olm.semver}, {type: olm.template.basic}]}": false,
+	} {
+		if got, err := IsSemverMode([]byte(ci)); got != want || err != nil {
+			t.Errorf("%q: %t, %v", ci, got, err)
+		}
 	}
 }
 
@@ -112,7 +121,7 @@ func FuzzFiles(f *testing.F) {
 		}
 		_, _ = ParseDependencies(data)
 		_, _ = IsSemverMode(data)
-		_ = ApplyReleaseConfig(data, &model.Placement{})
+		_ = ApplyReleaseConfig(data, &model.Edges{})
 		objects, _ := manifest.Parse("", data)
 		for _, o := range objects {
 			csv, _ := ReadCSV(o)

@@ -75,7 +75,7 @@ func (r *Reader) applySettings(f folder, place *model.Placement) (warnings []mod
 		} else {
 			var data []byte
 			if data, err = f.tree.Read(file); err == nil {
-				err = olm.ApplyReleaseConfig(data, place)
+				err = olm.ApplyReleaseConfig(data, &place.Edges)
 			}
 		}
 		if err == nil {

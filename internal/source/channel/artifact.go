@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"example.com/hubd/internal/fetch"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
 	"example.com/hubd/internal/source/chart"
-	"example.com/hubd/internal/source/olmcatalog"
 	"example.com/hubd/internal/source/plain"
 	"example.com/hubd/internal/source/tree"
 )
@@ -104,33 +102,4 @@ func (op *operator) readManifest(o offer, files []plain.File) (source.Result, er
 	}
 	r.Manifest.Description = model.OneLine(o.Install.Manifest.Description, 500)
 	return result, nil
-}
-
-// inCatalog finds o's bundle in a catalog image. While the catalog is out of
-// reach, the preview offers the bundle on the channel file's word.
-func (op *operator) inCatalog(ctx context.Context, o offer) (source.Item, error) {
-	image, name := o.Install.OLM.CatalogImage, cmp.Or(o.Install.OLM.Package, op.Name)
-	items, err := op.catalogs.Get(image, func() ([]source.Item, error) {
-		listing, err := olmcatalog.ListImage(ctx, op.env, image)
-		if err != nil {
-			return nil, err
-		}
-		return listing.Items, nil
-	})
-	version := strings.TrimPrefix(o.Version, "v")
-	if err != nil {
-		return source.Item{Preview: func() source.Result {
-			r := &model.Release{Method: model.MethodOLM, Provisional: true, OLM: &model.OLMBundle{}}
-			r.Name, r.Version, r.Bundle = name, version, name+".v"+version
-			r.Digest = model.DigestOf([]byte(image + " " + r.Bundle))
-			r.MarkUnknown("its catalog has not been read")
-			return source.Result{Release: r}
-		}}, err
-	}
-	for _, item := range items {
-		if item.Group == name && item.Preview != nil && strings.HasSuffix(item.Version, version) && item.Preview().Release.Version == version {
-			return item, nil
-		}
-	}
-	return source.Item{}, model.Problemf(model.CodeNotFound, image, "the catalog has no package %s at version %s", name, version).AsTransient()
 }

@@ -54,7 +54,7 @@ type Reader struct {
 	env       *source.Env
 	bundles   *bundle.Reader
 	charts    *helmrepo.Finder
-	catalogs  source.Memo[string, []source.Item]
+	catalogs  source.Memo[string, *source.Listing]
 	documents *documents
 	remote    atomic.Bool
 }
@@ -147,6 +147,9 @@ func (r *Reader) list(ctx context.Context, home place, file *channel.File, probl
 			return nil
 		})
 		declared := model.Declaration{Method: o.method, Name: file.Name, DefaultChannel: file.DefaultChannel, Operator: file.Name}
+		if op.inPublishedCatalog(o) {
+			declared.DefaultChannel = ""
+		}
 		if !slices.ContainsFunc(listing.Declarations, func(d model.Declaration) bool { return d.Method == o.method }) {
 			listing.Declarations = append(listing.Declarations, declared)
 		}

@@ -75,7 +75,7 @@ releases:
 		chart, plain, bundle := c.Releases[0], c.Releases[1], c.Releases[2]
 		got := fmt.Sprintln(chart.Description, chart.Helm.Chart, string(chart.Helm.SuggestedValues), chart.Channels, plain.Description, plain.Manifest.Files[0].URL,
 			bundle.OLM.Package, bundle.Channels, bundle.Images, plain.Icon != "", len(c.Declarations))
-		want := `Runs widget-chart. widget-chart {"replicas":2} [fast] From the channel file. ` + address + "/1.10/install.yaml w [stable] [registry.example.com/w:1.10.0] true 3\n"
+		want := `Runs widget-chart. widget-chart {"replicas":2} [fast] From the channel file. ` + address + "/1.10/install.yaml w [alpha] [registry.example.com/w:1.10.0] true 3\n"
 		if got != want {
 			t.Errorf("got  %swant %s", got, want)
 		}

@@ -29,8 +29,8 @@ func (op *operator) describe(o offer, r *model.Release) {
 	case model.MethodManifest:
 	}
 	r.Name = op.Name
-	if len(o.Channels) > 0 || op.DefaultChannel != "" {
-		r.Channels, r.DefaultChannel = o.Channels, ""
+	if !op.inPublishedCatalog(o) && (len(o.Channels) > 0 || op.DefaultChannel != "") || len(r.Channels) == 0 {
+		r.Channels, r.DefaultChannel = o.Channels, op.DefaultChannel
 	}
 	r.Prerelease = r.Prerelease || model.IsPrerelease(o.Version)
 	r.AppVersion = cmp.Or(r.AppVersion, o.Version, r.Version)
@@ -53,6 +53,12 @@ func (op *operator) describe(o offer, r *model.Release) {
 			r.Links = append(slices.Clip(r.Links), link)
 		}
 	}
+}
+
+// inPublishedCatalog reports whether OLM gets o from a catalog that the hub does
+// not make. A subscription works only with a channel that this catalog has.
+func (op *operator) inPublishedCatalog(o offer) bool {
+	return o.method == model.MethodOLM && cmp.Or(o.Install.OLM.CatalogImage, op.env.Source.CatalogImage) != ""
 }
 
 // addFiles gives r the icon, README and CRDs that the channel file points at.

@@ -8,7 +8,6 @@ package git
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -24,6 +23,9 @@ const maxTags = 2000
 
 // List is the [source.Reader] of git repositories.
 func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing, error) {
+	if isUnchanged(ctx, env, cursor) {
+		return &source.Listing{Unchanged: true, Cursor: cursor}, nil
+	}
 	origin, err := contact(ctx, env)
 	if err != nil {
 		return nil, err
@@ -32,12 +34,7 @@ func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing,
 	if err != nil {
 		return nil, err
 	}
-	tags := origin.tags()
-	parts := []string{origin.refs[head]}
-	for _, tag := range tags {
-		parts = append(parts, tag, origin.refs[tagPrefix+tag])
-	}
-	stamp := source.Stamp(parts...)
+	stamp := origin.stamp(head)
 	if stamp == cursor {
 		return &source.Listing{Unchanged: true, Cursor: cursor}, nil
 	}
@@ -47,7 +44,7 @@ func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing,
 		return nil, err
 	}
 	r := repository{clone: c, finder: layout.NewFinder(env)}
-	listing, err := r.list(ctx, head, tags)
+	listing, err := r.list(ctx, head, origin.tags())
 	if err != nil {
 		c.close()
 		return nil, err
@@ -58,6 +55,21 @@ func List(ctx context.Context, env *source.Env, cursor string) (*source.Listing,
 		listing.Close = c.close
 	}
 	return listing, nil
+}
+
+// isUnchanged asks for the refs in one request, where the cursor says that the
+// origin needs no greeting. The usual way then explains any failure.
+func isUnchanged(ctx context.Context, env *source.Env, cursor string) bool {
+	if !strings.HasPrefix(cursor, directMark) {
+		return false
+	}
+	o, err := remote(env)
+	if err != nil || o.listRefs(ctx, env.Limits.File) != nil {
+		return false
+	}
+	o.direct = true
+	head, err := o.resolve(env.Source.Ref)
+	return err == nil && o.stamp(head) == cursor
 }
 
 // IsRepository reports whether the source's http(s) address serves a git repository.
@@ -171,15 +183,4 @@ func webURL(address, ref string) string {
 	}
 	name := strings.TrimPrefix(strings.TrimPrefix(ref, tagPrefix), branchPrefix)
 	return "https://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), ".git") + view + name + "/"
-}
-
-// tags returns the names of the origin's tags, sorted.
-func (o *origin) tags() []string {
-	var names []string
-	for _, ref := range slices.Sorted(maps.Keys(o.refs)) {
-		if name, ok := strings.CutPrefix(ref, tagPrefix); ok {
-			names = append(names, name)
-		}
-	}
-	return names
 }

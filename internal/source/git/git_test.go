@@ -64,7 +64,7 @@ func TestBranchFollowsItsCommits(t *testing.T) {
 			expect(t, first, "olm/widget 1.0.0")
 
 			before := repo.Requests.Load()
-			if listing, err := git.List(t.Context(), env, first.Cursor); err != nil || !listing.Unchanged || repo.Requests.Load() > before+2 {
+			if listing, err := git.List(t.Context(), env, first.Cursor); err != nil || !listing.Unchanged || repo.Requests.Load() > before+1 {
 				t.Fatalf("an unchanged poll gave %+v, %v, in %d requests", listing, err, repo.Requests.Load()-before)
 			}
 

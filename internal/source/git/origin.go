@@ -28,6 +28,9 @@ const (
 
 	uploadPack = "git-upload-pack"
 	infoRefs   = "/info/refs"
+
+	// directMark starts the stamp of a direct origin.
+	directMark = "direct:"
 )
 
 var (
@@ -45,27 +48,36 @@ type origin struct {
 	// filters is true where it can send commits without their files.
 	filters bool
 	sha256  bool
+	// direct is true where listRefs works at the source's own address, unprepared.
+	direct bool
 }
 
 // contact asks for the refs. Over HTTP it starts no process, since most polls end here.
 func contact(ctx context.Context, env *source.Env) (*origin, error) {
-	o := &origin{refs: map[string]string{}}
 	if env.Source.Local() {
+		o := &origin{refs: map[string]string{}}
 		return o, o.askLocal(ctx, env.Source)
 	}
+	o, err := remote(env)
+	if err != nil {
+		return nil, err
+	}
+	return o, o.askRemote(ctx, env.Limits.File)
+}
+
+func remote(env *source.Env) (*origin, error) {
 	u, err := url.Parse(env.Source.URL)
 	if err != nil || !model.IsWebURL(env.Source.URL) {
 		return nil, model.Problemf(model.CodeInvalidSource, fetch.Redact(env.Source.URL), "a git repository is read over http or https").
 			WithFix("use its https address, with auth if it is private")
 	}
-	o.client = env.Client
+	u.RawQuery, u.Fragment = "", ""
+	o := &origin{address: strings.TrimRight(u.String(), "/"), client: env.Client, refs: map[string]string{}}
 	// Git hosts take a token as the password of any user, and not as a bearer token.
 	if c := env.Client.Credentials(); c.Token != "" && c.Username == "" {
 		o.client = env.Client.As(u, fetch.Credentials{Username: "x-access-token", Token: c.Token})
 	}
-	u = u.JoinPath(infoRefs)
-	u.RawQuery = "service=" + uploadPack
-	return o, o.askRemote(ctx, u.String(), env.Limits.File)
+	return o, nil
 }
 
 func (o *origin) askLocal(ctx context.Context, src model.Source) error {
@@ -81,9 +93,13 @@ func (o *origin) askLocal(ctx context.Context, src model.Source) error {
 	return err
 }
 
-func (o *origin) askRemote(ctx context.Context, address string, limit int64) error {
-	header := http.Header{"Git-Protocol": {"version=2"}, "User-Agent": {"git/2 (hubd)"}}
-	resp, err := o.client.Get(ctx, address, header.Clone(), limit)
+func version2() http.Header {
+	return http.Header{"Git-Protocol": {"version=2"}, "User-Agent": {"git/2 (hubd)"}}
+}
+
+func (o *origin) askRemote(ctx context.Context, limit int64) error {
+	written := o.address
+	resp, err := o.client.Get(ctx, written+infoRefs+"?service="+uploadPack, version2(), limit)
 	if err != nil {
 		return err
 	}
@@ -94,7 +110,7 @@ func (o *origin) askRemote(ctx context.Context, address string, limit int64) err
 	final := *resp.Request.URL
 	final.RawQuery = ""
 	o.address = strings.TrimSuffix(final.String(), infoRefs)
-	lines, err := readPackets(resp.Body, address)
+	lines, err := readPackets(resp.Body, written)
 	if err != nil {
 		return err
 	}
@@ -108,12 +124,13 @@ func (o *origin) askRemote(ctx context.Context, address string, limit int64) err
 	if !slices.Contains(lines, "version 2") {
 		return nil
 	}
-	return o.listRefs(ctx, header, limit)
+	o.direct = o.address == written && !o.sha256
+	return o.listRefs(ctx, limit)
 }
 
 // listRefs asks as version 2 of the protocol does, which spares both sides the
 // refs of every pull request.
-func (o *origin) listRefs(ctx context.Context, header http.Header, limit int64) error {
+func (o *origin) listRefs(ctx context.Context, limit int64) error {
 	var body bytes.Buffer
 	packets := pktline.NewEncoder(&body)
 	command := []string{"command=ls-refs\n"}
@@ -125,6 +142,7 @@ func (o *origin) listRefs(ctx context.Context, header http.Header, limit int64) 
 	body.WriteString("0001")
 	_ = packets.EncodeString("ref-prefix "+headRef+"\n", "ref-prefix "+branchPrefix+"\n", "ref-prefix "+tagPrefix+"\n", pktline.FlushString)
 
+	header := version2()
 	header.Set("Content-Type", "application/x-"+uploadPack+"-request")
 	resp, err := o.send(ctx, http.MethodPost, "/"+uploadPack, header, body.Bytes())
 	if err != nil {
@@ -218,4 +236,27 @@ func (o *origin) resolve(ref string) (string, error) {
 		return "", model.Problemf(model.CodeNotFound, "", "the repository has no default branch").WithFix("set ref to one of: %s", strings.Join(branches, ", "))
 	}
 	return "", model.Problemf(model.CodeNotFound, "", "the repository has no branch or tag %q", ref).WithFix("%s", yamldoc.Suggest(ref, branches))
+}
+
+// tags returns the names of the origin's tags, sorted.
+func (o *origin) tags() []string {
+	var names []string
+	for _, ref := range slices.Sorted(maps.Keys(o.refs)) {
+		if name, ok := strings.CutPrefix(ref, tagPrefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// stamp changes with head and with any tag.
+func (o *origin) stamp(head string) string {
+	parts := []string{o.refs[head]}
+	for _, tag := range o.tags() {
+		parts = append(parts, tag, o.refs[tagPrefix+tag])
+	}
+	if o.direct {
+		return directMark + source.Stamp(parts...)
+	}
+	return source.Stamp(parts...)
 }
