@@ -6,6 +6,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -42,7 +43,7 @@ func Parse(data []byte) ([]*Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return documents, syntaxProblem(err)
+			return documents, syntaxProblem(err, data)
 		}
 		if len(document.Content) == 0 || IsNull(document.Content[0]) {
 			continue
@@ -98,7 +99,7 @@ func measure(node *Node, depth int, budget *int) error {
 
 var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 
-func syntaxProblem(err error) model.Problem {
+func syntaxProblem(err error, data []byte) model.Problem {
 	p := model.Problem{Code: model.CodeInvalidYAML}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := syntaxLine.FindStringSubmatch(message); match != nil {
@@ -106,5 +107,27 @@ func syntaxProblem(err error) model.Problem {
 		message = message[len(match[0]):]
 	}
 	p.Message = "not valid YAML: " + message
+	// The parser names no line for the first, and may notice a fault one line late.
+	number := 0
+	for line := range strings.Lines(string(data)) {
+		if number++; number > max(p.Line, 1) {
+			break
+		} else if number >= p.Line-1 {
+			p.Fix = cmp.Or(typingMistake(line), p.Fix)
+		}
+	}
 	return p
+}
+
+// typingMistake says how to mend a line whose fault is hard to see.
+func typingMistake(line string) string {
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "indent with spaces, not tabs"
+	case strings.Contains(line, ":\u00a0"):
+		return "replace the no-break space after the colon with a plain one"
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence"
+	}
+	return ""
 }

@@ -122,3 +122,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestSyntaxErrorsNameWhatIsHardToSee(t *testing.T) {
+	for text, fix := range map[string]string{
+		"a:\n  b: 1\nc:\n\td: 2\n": "not tabs",
+		"a: 1\nb:\u00a02\nc: 3\n":  "no-break space",
+		"```yaml\na: 1\n```\n":     "Markdown fence",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), fix) {
+			t.Errorf("%q: got %v, want %q", text, err, fix)
+		}
+	}
+}
