@@ -163,7 +163,9 @@ func (b *Browser) Audit() {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	Eval[bool](b, string(axe)+";true")
+	if !Eval[bool](b, `"axe" in window`) {
+		Eval[bool](b, string(axe)+";true")
+	}
 	faults := Eval[[]string](b, `axe.run({ preload: false, resultTypes: ["violations"] }).then(({ violations }) => violations
 		.filter(({ impact }) => impact === "serious" || impact === "critical")
 		.map(({ id, nodes }) => id + ": " + nodes[0].html.slice(0, 200) + "\n" + nodes[0].failureSummary))`)

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"example.com/hubd/internal/catalog"
@@ -23,6 +24,9 @@ func (h *Hub) Export(ctx context.Context, out, baseURL string) (folder.Report, e
 	c, err := catalog.New(ctx, h.Store, catalog.Options{Log: h.config.Log})
 	if err != nil {
 		return folder.Report{}, err
+	}
+	if entries, _ := os.ReadDir(out); len(entries) > 0 && !c.HasHadSources() { // a mistyped --data-dir makes a new hub
+		return folder.Report{}, model.Errorf(model.ErrConflict, "this hub has never had a source, so %s is left as it is: check --data-dir, or run hubd sync", out)
 	}
 	return export.Write(ctx, c, export.Options{Out: out, BaseURL: baseURL, Spare: filepath.Join(h.config.DataDir, "export-spare")})
 }

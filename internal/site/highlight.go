@@ -3,6 +3,8 @@ package site
 import (
 	"html/template"
 	"strings"
+
+	"example.com/hubd/internal/model"
 )
 
 // highlight returns YAML or a shell command as HTML, with keys and comment lines marked.
@@ -54,12 +56,15 @@ func (m *markup) linked(text string) {
 			address = address[:end]
 		}
 		address = strings.TrimRight(address, ".,;")
-		m.text(text[:start])
-		m.raw(`<a rel="nofollow" href="`)
-		m.text(address)
-		m.raw(`">`)
-		m.text(address)
-		m.raw("</a>")
+		if m.text(text[:start]); model.IsWebURL(address) {
+			m.raw(`<a rel="nofollow" href="`)
+			m.text(address)
+			m.raw(`">`)
+			m.text(address)
+			m.raw("</a>")
+		} else {
+			m.text(address)
+		}
 		text = text[start+len(address):]
 	}
 	m.text(text)

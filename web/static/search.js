@@ -145,7 +145,7 @@ export async function load(address) {
     const results = all.cloneNode(true);
     arrangeFacets(results, params, passing);
     results.querySelector("[data-total]").textContent = `${found.length} operator${found.length === 1 ? "" : "s"}`;
-    results.querySelector(".cards").append(...found.slice(offset, offset + pageSize).map(({ slug }) => cards.get(slug)));
+    results.querySelector(".cards").append(...found.slice(offset, offset + pageSize).map(({ slug }) => cards.get(slug).cloneNode(true)));
     results.querySelector(".empty").hidden = found.length > 0;
     for (const anchor of results.querySelectorAll("[data-sort]")) {
       markCurrent(anchor, anchor.dataset.sort === sort);

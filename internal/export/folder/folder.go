@@ -142,7 +142,7 @@ func (f *Folder) place(path string, store func() error) (ok bool, err error) {
 		return true, nil
 	}
 	err = store()
-	unfit := []error{syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG, fs.ErrExist, fs.ErrInvalid}
+	unfit := []error{syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.EINVAL, fs.ErrExist, fs.ErrInvalid}
 	if !slices.ContainsFunc(unfit, func(cause error) bool { return errors.Is(err, cause) }) {
 		return err == nil, err
 	}
