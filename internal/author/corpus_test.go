@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -93,16 +94,16 @@ func TestCorpusChartsBecomeBundles(t *testing.T) {
 		options := bundler.Options{}
 		options.From, options.To, options.Exclude = []string{dir}, t.TempDir(), []string{"DaemonSet"}
 		if errors := told(bundler.Generate(t.Context(), options).Problems, false); errors != "" {
-			t.Logf("refused: %s", errors)
+			if !regexp.MustCompile("crds/.*not valid YAML|v1beta1").MatchString(errors) {
+				t.Errorf("%s is refused: %s", dir, errors)
+			}
 			continue
 		}
 		made++
 		equal(t, nil, bundler.Generate(t.Context(), options).Written)
 		equal(t, len(releaseIn(t, dir).CRDs), len(releaseIn(t, options.To).CRDs))
 	}
-	if t.Logf("%d of %d charts become bundles", made, len(dirs)); made < len(dirs)*3/4 {
-		t.Fail()
-	}
+	equal(t, len(dirs)-2, made)
 }
 
 // Real CSVs are regenerated from their own Deployments, and keep people's fields.
@@ -128,7 +129,10 @@ func TestCorpusCSVsSurvive(t *testing.T) {
 		options := bundler.Options{Version: "999.0.0", Force: true, Stdin: bytes.NewReader(list)}
 		options.From, options.To = []string{"-"}, to
 		if errors := told(bundler.Generate(t.Context(), options).Problems, false); errors != "" {
-			t.Logf("%s: %s", dir, errors)
+			// The bundle was invalid before.
+			if _, err := run(t, "", "lint", dir); err == nil {
+				t.Errorf("%s is refused: %s", dir, errors)
+			}
 			continue
 		}
 		after, err := yamldoc.ParseOne([]byte(read(t, filepath.Join(to, "manifests", filepath.Base(found[0])))))
@@ -140,9 +144,7 @@ func TestCorpusCSVsSurvive(t *testing.T) {
 		}
 		survived++
 	}
-	if t.Logf("%d CSVs survive", survived); survived < 55 {
-		t.Fail()
-	}
+	equal(t, true, survived > 60)
 }
 
 func TestCorpusInitListsTheOperator(t *testing.T) {

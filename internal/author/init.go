@@ -44,7 +44,7 @@ func initCommand() *cobra.Command {
 		if err := workspace.WriteFile(name, []byte(draft.Text)); err != nil {
 			return err
 		}
-		report, err := lint.Path(cmd.Context(), dir)
+		report, err := lint.Path(cmd.Context(), dir, false)
 		if err != nil {
 			return err
 		}

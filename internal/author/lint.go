@@ -23,8 +23,9 @@ func lintCommand() *cobra.Command {
 	}
 	output := addOutputFlag(cmd)
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	everyBundle := cmd.Flags().Bool("every-bundle", false, "validate superseded bundles too, not only the heads of channels")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		report, err := lint.Path(cmd.Context(), append(args, ".")[0])
+		report, err := lint.Path(cmd.Context(), append(args, ".")[0], *everyBundle)
 		if err != nil {
 			return err
 		}
@@ -44,8 +45,12 @@ func printReport(w io.Writer, report *lint.Report) {
 	printPackages(w, "Once tagged, the files on disk would add:", report.Unreleased)
 	if len(report.Unchecked) > 0 {
 		fmt.Fprintln(w, "Not checked, since lint is offline:")
-		for _, address := range report.Unchecked {
+		const shown = 5
+		for _, address := range report.Unchecked[:min(shown, len(report.Unchecked))] {
 			fmt.Fprintln(w, " ", oneLine(address))
+		}
+		if more := len(report.Unchecked) - shown; more > 0 {
+			fmt.Fprintf(w, "  and %d more\n", more)
 		}
 		fmt.Fprintln(w)
 	}

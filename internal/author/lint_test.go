@@ -131,3 +131,14 @@ func TestLintValidatesTheUntaggedBundle(t *testing.T) {
 	edit(t, csvFile, "  displayName: Widget Operator\n", "")
 	contains(t, told(linted(t, false).Problems, false), csvFile, "DisplayName")
 }
+
+func TestLintPassesOverSupersededBundles(t *testing.T) {
+	inFolder(t, files{"hack/input.yaml": install})
+	for _, version := range []string{"1.0.0", "1.1.0"} {
+		bundle(t, "hack", "--to", "${version}", "--version", version)
+	}
+	edit(t, "1.0.0/manifests/widgets.example.com.crd.yaml", "Namespaced", "Everywhere")
+	linted(t, true)
+	linted(t, false, "--every-bundle")
+	linted(t, false, "1.0.0")
+}

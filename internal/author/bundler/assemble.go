@@ -47,6 +47,9 @@ func (g *generator) assemble(p *parts) map[string][]byte {
 				WithFix("take the input's with --force, or keep this one with --exclude %s", kept.id()))
 		}
 	}
+	if len(crds) == 0 {
+		g.report(model.Warningf(model.CodeInvalidManifest, g.options.From[0], "the input holds no CRD").WithFix("add the files, or the chart's values, that bring them"))
+	}
 	g.addShipped(files, shipped)
 	files[g.csvFile()] = encode(p.writeCSV(crds))
 	g.addMetadata(files)

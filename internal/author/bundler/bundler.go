@@ -139,7 +139,11 @@ func (g *generator) failed() bool { return slices.ContainsFunc(g.Problems, isErr
 
 func isError(p model.Problem) bool { return !p.Warning }
 
-func (g *generator) report(p model.Problem) { g.Problems = append(g.Problems, p) }
+func (g *generator) report(p model.Problem) {
+	if !slices.Contains(g.Problems, p) {
+		g.Problems = append(g.Problems, p)
+	}
+}
 
 // lose tells that the new CSV lacks something that people may have written. That
 // needs --force, unless it stays in an earlier version's folder.

@@ -72,9 +72,7 @@ func (p *parts) trace(owner *object, client fields, servers map[*object]*object)
 		} else if service == nil {
 			cause = fmt.Sprintf("calls the Service %q, which the input lacks", name)
 		}
-		if problem := owner.problemf("%s", cause).WithFix("mend the input, or leave it out with --exclude %s", owner.id()); !slices.Contains(p.Problems, problem) {
-			p.report(problem)
-		}
+		p.report(owner.problemf("%s", cause).WithFix("mend the input, or leave it out with --exclude %s", owner.id()))
 		return nil
 	}
 	d := p.deployments[i]
@@ -118,11 +116,10 @@ func (p *parts) addAdmission(configuration *object, hook, definition fields) {
 			definition[key] = hook[key]
 		}
 	}
-	name := textAt(hook, "name")
 	if len(fieldsAt(hook, "namespaceSelector"))+len(listAt(hook, "matchConditions")) > 0 {
-		p.report(configuration.warningf("loses the namespaceSelector and matchConditions of %s: OLM has it called for all that the operator watches", name))
+		p.report(configuration.warningf("loses the namespaceSelector and matchConditions: OLM has it called in each namespace that the operator watches"))
 	}
-	p.addWebhook(name, definition)
+	p.addWebhook(textAt(hook, "name"), definition)
 }
 
 func (p *parts) addConversion(crd *object, conversion fields, servers map[*object]*object) {

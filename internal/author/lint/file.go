@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"example.com/hubd/internal/author/workspace"
+	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
 	"example.com/hubd/internal/source/chart"
@@ -43,6 +44,10 @@ func (l *linter) readArtifact(ctx context.Context, name string) (source.Result, 
 	if bytes.HasPrefix(data, []byte("\x1f\x8b")) { // gzip
 		packed, err := chart.Read(ctx, l.Env, name, data)
 		return packed.Result, err
+	}
+	if objects, problems := manifest.Skim(name, data); len(objects)+len(problems) == 0 {
+		return source.Result{}, model.Problemf(model.CodeInvalidManifest, name, "the file holds no Kubernetes object").
+			WithFix("name a manifest, a hubd.yaml, a catalog or a chart; of a Helm repository, lint the charts")
 	}
 	result, err := plain.Read(l.Env, []plain.File{{Path: name, Data: data}})
 	if err != nil {

@@ -21,14 +21,16 @@ import (
 type linter struct {
 	*workspace.Workspace
 	Report
-	bundles bundleChecker
+	bundles     bundleChecker
+	everyBundle bool
 
 	tags, tagsAtHead []string
 }
 
-// Path checks a repository, a folder or a file. The error is for a path that
-// cannot be read at all.
-func Path(ctx context.Context, name string) (*Report, error) {
+// Path checks a repository, a folder or a file. Unless everyBundle is set, the
+// OLM validators pass over those that a newer one has superseded, which should
+// not change any more. The error is for a path that cannot be read at all.
+func Path(ctx context.Context, name string, everyBundle bool) (*Report, error) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, workspace.FileProblem(name, err)
@@ -39,7 +41,7 @@ func Path(ctx context.Context, name string) (*Report, error) {
 	} else if filepath.Base(name) == "manifests" && holds(filepath.Join(name, ".."), annotationsFile) {
 		dir = filepath.Join(name, "..")
 	}
-	l := &linter{}
+	l := &linter{everyBundle: everyBundle}
 	// A chart or a hubd.yaml may name files outside its own folder.
 	if file == "" && (holds(dir, ".git") || holds(dir, channel.FileName) || holds(dir, helm.ChartFile)) {
 		l.Workspace, err = workspace.OpenInCheckout(ctx, dir)
@@ -104,7 +106,15 @@ func (l *linter) list(ctx context.Context, listing *source.Listing) (*source.Con
 	var ofGraphs []model.Problem
 	l.Packages, ofGraphs = packagesOf(contents)
 	l.Problems = slices.Concat(l.Problems, contents.Problems, ofGraphs)
-	return contents, l.validate(ctx, contents.Releases)
+	if l.everyBundle {
+		return contents, l.validate(ctx, contents.Releases)
+	}
+	return contents, l.validate(ctx, slices.DeleteFunc(slices.Clone(contents.Releases), l.isSuperseded))
+}
+
+func (l *linter) isSuperseded(r *model.Release) bool {
+	p := l.Packages[slices.IndexFunc(l.Packages, func(p Package) bool { return p.Method == r.Method && p.Name == r.Name })]
+	return r.Version != p.Versions[0] && !slices.ContainsFunc(p.Channels, func(c Channel) bool { return c.Head == r.Version })
 }
 
 func (l *linter) validate(ctx context.Context, releases []*model.Release) error {

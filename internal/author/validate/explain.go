@@ -81,7 +81,7 @@ func checkWords(o manifest.Object, spec v1alpha1.ClusterServiceVersionSpec) []mo
 	if slices.Sort(empty); len(empty) == 0 {
 		return nil
 	}
-	return []model.Problem{problemAt(o, "spec", "spec has no %s", strings.Join(empty, ", ")).WithFix("write them there; hubd bundle keeps them").AsWarning()}
+	return []model.Problem{problemAt(o, "spec", "spec has no %s", strings.Join(empty, ", ")).WithFix("write them in the CSV, where hubd bundle keeps them").AsWarning()}
 }
 
 func fieldOf(text string) string {

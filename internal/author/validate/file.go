@@ -56,7 +56,12 @@ func checkFile(data []byte) *checkedFile {
 		return c
 	}
 	c.problems = append(c.problems, explain(c.object, validation.ObjectValidator.Validate(c.unstructured()))...)
-	c.problems = append(c.problems, explain(c.object, validation.CustomResourceDefinitionValidator.Validate(c.typedCRD()))...)
+	for _, p := range explain(c.object, validation.CustomResourceDefinitionValidator.Validate(c.typedCRD())) {
+		if c.oldCRD != nil { // it is held to the rules of v1, so it may be blamed for a default
+			p = p.WithFix("move the CRD from v1beta1, which Kubernetes 1.22 removed, to v1")
+		}
+		c.problems = append(c.problems, p)
+	}
 	return c
 }
 

@@ -110,7 +110,7 @@ func (w *Workspace) Contents(ctx context.Context, listing *source.Listing) (*sou
 func (w *Workspace) Shown(name string) string {
 	place := filepath.Join(w.Root, name)
 	if here, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(here, place); err == nil && len(relative) < len(place) {
+		if relative, err := filepath.Rel(here, place); err == nil && filepath.IsLocal(relative) {
 			return relative
 		}
 	}
