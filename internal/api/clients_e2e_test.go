@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"net/textproto"
 	"os"
 	"os/exec"
@@ -43,6 +44,10 @@ func documented(t *testing.T, h *hubtest.Hub, mention string) string {
 func client(t *testing.T, files map[string]string, program string, args ...string) *exec.Cmd {
 	t.Helper()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Hostname() == "127.0.0.1" {
+			(&httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}}).ServeHTTP(w, r)
+			return
+		}
 		t.Errorf("%s tried to reach %s", program, r.Host)
 		w.WriteHeader(http.StatusForbidden)
 	}))
@@ -50,7 +55,7 @@ func client(t *testing.T, files map[string]string, program string, args ...strin
 	cmd := testenv.Command(program, args...)
 	cmd.Dir = t.TempDir()
 	hubtest.WriteFiles(t, cmd.Dir, files)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(), "HTTP_PROXY=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL, "NO_PROXY=127.0.0.1"}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(), "HTTP_PROXY=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL}
 	return cmd
 }
 

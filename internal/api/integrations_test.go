@@ -11,9 +11,12 @@ import (
 	"testing"
 
 	"example.com/hubd/internal/format/settings"
+	"example.com/hubd/internal/hub"
 	"example.com/hubd/internal/hubtest"
 	"example.com/hubd/internal/hubtest/generate"
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/publish"
+	"example.com/hubd/internal/source/chart/charttest"
 )
 
 // eventful returns a hub in whose source, my.shop, each kind of event has happened.
@@ -221,5 +224,24 @@ func TestIntegrationsRefuseWhatTheyDoNotHave(t *testing.T) {
 		if status, body := h.Get(model.APIPrefix + path); status != want {
 			t.Errorf("GET %s: %d %s, want %d", path, status, body, want)
 		}
+	}
+}
+
+func TestAStrangerIsMarkedAndSuppliesNoSchemaForTheWholeHub(t *testing.T) {
+	h := hubtest.Start(t, hubtest.Options{Configure: func(config *hub.Config, _ *hub.ServeConfig, _ string) { config.Publishing.Mode = publish.ModeOpen }})
+	application := fmt.Sprintf(`{"name": "stranger", "url": %q}`, charttest.Serve(t, generate.Chart("op", 0)).URL)
+	resp, err := http.Post(h.URL+model.APIPrefix+"/sources", "application/json", strings.NewReader(application))
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp.Body.Close()
+	h.Sync()
+	const schema = "/schemas/example.com/op_v1.json"
+	hubtest.JSON[any](h, "/packages/stranger/helm/op/releases/latest"+schema)
+	if status, body := h.Get(model.APIPrefix + schema); status != http.StatusNotFound {
+		t.Errorf("%d %s", status, body)
+	}
+	if _, titles := readFeed(t, h, model.HubFeedPath); len(titles) != 1 || !strings.HasPrefix(titles[0], "[uncurated]") {
+		t.Errorf("the feed has %q", titles)
 	}
 }

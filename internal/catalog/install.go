@@ -31,7 +31,7 @@ func (c *Catalog) Install(ctx context.Context, ref model.Ref, version string, ch
 	}
 	request := install.Request{
 		Ref: p.Ref, Source: source.SourceInfo, Package: p, Release: release,
-		Channel: choice.Channel, Namespace: choice.Namespace, HubURL: choice.HubURL,
+		Channel: choice.Channel, Namespace: choice.Namespace, HubURL: choice.HubURL, PrivateHub: c.options.Private,
 	}
 	if err := request.Validate(); err != nil {
 		return nil, err
@@ -42,8 +42,8 @@ func (c *Catalog) Install(ctx context.Context, ref model.Ref, version string, ch
 
 // offerOwnCatalog names the hub's catalog image, if a cluster can pull it and it holds the release.
 func (c *Catalog) offerOwnCatalog(r *install.Request) {
-	host := model.RegistryHost(c.options.BaseURL)
-	if host == "" || r.Release.OLM == nil {
+	host, pullable := model.RegistryHost(c.options.BaseURL)
+	if !pullable || r.Release.OLM == nil {
 		return
 	}
 	if reason := fbc.WhyLeftOut(r.Package, &r.Release.Release); reason != "" {
@@ -51,7 +51,6 @@ func (c *Catalog) offerOwnCatalog(r *install.Request) {
 		return
 	}
 	r.HubCatalogImage = host + "/" + model.RepositoryName(model.CatalogsFolder, r.Ref.Source, r.Ref.Name) + ":" + model.CatalogTag
-	r.PrivateHub = c.options.Private
 }
 
 // Manifests renders an OLM bundle to plain manifests, for a namespace.

@@ -13,7 +13,7 @@ func (s *Service) addIntegrations(ctx context.Context) error {
 	images := registry.New(ctx, s.Catalog, s.hub.Store, s.config.BaseURL)
 	s.apiRoutes = append(s.apiRoutes, tools.IntegrationRoutes, images.APIRoutes)
 	s.routes = append(s.routes, tools.HelmRoutes, images.Routes)
-	if model.RegistryHost(s.config.BaseURL) != "" {
+	if _, pullable := model.RegistryHost(s.config.BaseURL); pullable {
 		s.background = append(s.background, func(ctx context.Context) { images.Prepare(ctx, s.hub.config.Log) })
 	}
 	return nil

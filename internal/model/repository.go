@@ -16,14 +16,19 @@ const (
 // CatalogTag is the one tag of a catalog's image.
 const CatalogTag = "latest"
 
-// RegistryHost returns the host that clusters pull a hub's images from, or "" if
-// they cannot: they need HTTPS, and look for a registry at the root of a host.
-func RegistryHost(baseURL string) string {
+// RegistryHost returns the host in the names of a hub's images, and whether clusters
+// can pull from it: they need HTTPS, and look for a registry at the root of a host.
+func RegistryHost(baseURL string) (host string, pullable bool) {
 	base, err := url.Parse(baseURL)
-	if err != nil || base.Scheme != "https" || strings.Trim(base.Path, "/") != "" {
-		return ""
+	if err != nil || base.Host == "" {
+		return "", false
 	}
-	return base.Host
+	secure := base.Scheme == "https"
+	// Clients take a host with neither a dot nor a port for an account on Docker Hub.
+	if host = strings.ToLower(base.Host); !strings.ContainsAny(host, ".:") {
+		host += map[bool]string{true: ":443", false: ":80"}[secure]
+	}
+	return host, secure && strings.Trim(base.Path, "/") == ""
 }
 
 // RepositoryName returns the OCI name for a source, or for a source and a package.

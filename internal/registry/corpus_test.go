@@ -3,12 +3,12 @@
 package registry_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -107,9 +107,10 @@ func edgesAndRanges(c *olm.Channel) (lines []string) {
 // resolvedBy returns the properties that OLM's resolver goes by.
 func resolvedBy(properties []property.Property) (lines []string) {
 	for _, p := range properties {
+		var value any
 		if p.Type != property.TypeBundleObject && p.Type != property.TypeCSVMetadata {
-			// The hub quotes a version that its publisher wrote as a number.
-			lines = append(lines, p.Type+" "+strings.Trim(string(property.MustBuild(&p).Value), `"`))
+			err := json.Unmarshal(p.Value, &value)
+			lines = append(lines, fmt.Sprintln(p.Type, value, err))
 		}
 	}
 	slices.Sort(lines)

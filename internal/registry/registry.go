@@ -24,9 +24,9 @@ const edition = 1
 
 // A Registry is safe for concurrent use.
 type Registry struct {
-	catalog *catalog.Catalog
-	store   *store.Store
-	baseURL string
+	catalog  *catalog.Catalog
+	store    *store.Store
+	baseHost string // empty without a base URL
 
 	lifetime context.Context
 	making   singleflight.Group
@@ -37,7 +37,8 @@ type Registry struct {
 // New returns the registry of a catalog. Work that a client has given up on goes
 // on until ctx ends, so that its next try finds it done.
 func New(ctx context.Context, c *catalog.Catalog, s *store.Store, baseURL string) *Registry {
-	return &Registry{catalog: c, store: s, baseURL: baseURL, lifetime: ctx, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	host, _ := model.RegistryHost(baseURL)
+	return &Registry{catalog: c, store: s, baseHost: host, lifetime: ctx, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 }
 
 // keyOf names an image by all that it is made from.
@@ -56,7 +57,7 @@ func shared[T any](ctx context.Context, r *Registry, key string, work func(conte
 	}
 }
 
-const preparePause = 5 * time.Second
+const preparePause = 2 * time.Second
 
 // Prepare makes the images of new bundles until ctx ends, so that no cluster waits for them.
 func (r *Registry) Prepare(ctx context.Context, log zerolog.Logger) {
@@ -66,10 +67,10 @@ func (r *Registry) Prepare(ctx context.Context, log zerolog.Logger) {
 			if prepared[p.ID] == p.Generation {
 				continue
 			}
-			if _, err := r.offerOf(ctx, p); err != nil {
-				if ctx.Err() == nil {
-					log.Warn().Err(err).Stringer("package", p.Ref).Msg("could not prepare bundle images; they are made when pulled")
-				}
+			if _, err := r.offerOf(ctx, p); ctx.Err() != nil {
+				return
+			} else if err != nil {
+				log.Warn().Err(err).Stringer("package", p.Ref).Msg("could not prepare bundle images; they are made when pulled")
 			}
 			prepared[p.ID] = p.Generation
 		}

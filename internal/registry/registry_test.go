@@ -324,3 +324,16 @@ func TestOneReleaseThatOLMRefusesCostsOnlyItself(t *testing.T) {
 		t.Errorf("the steps are %+v", options[0])
 	}
 }
+
+func TestBundlesAreMadeAheadWhereClustersCanPull(t *testing.T) {
+	options := at("https://hub.example.com")
+	byDigest := pathsOf(t, newShop(t, options).Hub, "bundles/s/op-1", "1.2.0")[0] // asking by digest makes nothing
+	options.Background = true
+	h, dir := hubtest.Start(t, options), t.TempDir()
+	hubtest.WriteFiles(t, dir, generate.Bundles("op", 2, 3))
+	h.Apply(settings.File{Sources: []model.Source{{Name: "s", URL: dir}}})
+	hubtest.Eventually(t, "the image is there", func() bool {
+		resp, _ := request(t, http.MethodHead, h.URL+byDigest, nil) //nolint:bodyclose // request does
+		return resp.StatusCode == http.StatusOK
+	})
+}

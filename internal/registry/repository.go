@@ -1,10 +1,10 @@
 package registry
 
 import (
+	"cmp"
 	"context"
-	"net"
+	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -42,11 +42,7 @@ func (r *Registry) open(req *http.Request, source, name string, bundles bool) (_
 // hostFor returns the host that catalogs name. It is never the request's own
 // word, since a catalog is stored for each host.
 func (r *Registry) hostFor(req *http.Request) string {
-	if base, err := url.Parse(r.baseURL); err == nil && base.Host != "" {
-		return base.Host
-	}
-	local, _ := req.Context().Value(http.LocalAddrContextKey).(net.Addr) // net/http sets it
-	return local.String()
+	return cmp.Or(r.baseHost, fmt.Sprint(req.Context().Value(http.LocalAddrContextKey)))
 }
 
 // OCI allows no + in a tag, and semantic versions have no _.

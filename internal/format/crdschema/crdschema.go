@@ -18,6 +18,8 @@ import (
 // A Schema is a JSON Schema of draft 7.
 type Schema = map[string]any
 
+const preserveUnknown = "x-kubernetes-preserve-unknown-fields"
+
 // Of returns the schema of the resources of one apiVersion, written group/version.
 func Of(crd manifest.Object, apiVersion, kind string) Schema {
 	_, version, _ := strings.Cut(apiVersion, "/")
@@ -43,17 +45,20 @@ func as[T any](value any) T {
 // fields, and takes null for a field that could be left out.
 func convert(source Schema, prunes bool) Schema {
 	schema := scalarKeywords(source)
+	required := requiredOf(source)
 	if properties := as[Schema](source["properties"]); properties != nil {
 		schema["properties"] = Schema{}
-		required := requiredOf(source)
 		for name, field := range properties {
 			as[Schema](schema["properties"])[name] = convertField(as[Schema](field), prunes, !slices.Contains(required, name))
 		}
 	}
-	if required := requiredOf(source); len(required) > 0 {
+	if len(required) > 0 {
 		schema["required"] = required
 	}
 	if items := as[Schema](source["items"]); items != nil {
+		if source[preserveUnknown] == true { // said of a list, it holds for the items
+			items[preserveUnknown] = true
+		}
 		schema["items"] = convertField(items, prunes, items["default"] != nil)
 	}
 	switch extra := source["additionalProperties"].(type) {
@@ -62,21 +67,32 @@ func convert(source Schema, prunes bool) Schema {
 	case bool:
 		schema["additionalProperties"] = extra
 	default:
-		if prunes && schema["type"] == "object" && source["x-kubernetes-preserve-unknown-fields"] != true {
+		if prunes && schema["type"] == "object" && source[preserveUnknown] != true {
 			schema["additionalProperties"] = false
 		}
 	}
-	// A branch names only the fields that it checks.
 	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
 		for _, branch := range as[[]any](source[keyword]) {
-			schema[keyword] = append(as[[]any](schema[keyword]), convert(as[Schema](branch), false))
+			schema[keyword] = append(as[[]any](schema[keyword]), convertBranch(as[Schema](branch), source, prunes))
 		}
 	}
 	if branch := as[Schema](source["not"]); len(branch) > 0 {
-		schema["not"] = convert(branch, false)
+		schema["not"] = convertBranch(branch, source, prunes)
 	}
 	if source["x-kubernetes-embedded-resource"] == true {
 		asResource(schema)
+	}
+	return schema
+}
+
+// convertBranch is convert for a further condition on the fields of owner. It
+// names only those that it checks, and finds none that the API server has dropped.
+func convertBranch(branch, owner Schema, prunes bool) Schema {
+	schema := convert(branch, false)
+	for _, name := range requiredOf(branch) {
+		if prunes && as[Schema](as[Schema](owner["properties"])[name])["nullable"] != true {
+			schema["allOf"] = append(as[[]any](schema["allOf"]), Schema{"properties": Schema{name: Schema{"not": Schema{"type": "null"}}}})
+		}
 	}
 	return schema
 }
@@ -181,6 +197,9 @@ func scalarKeywords(source Schema) Schema {
 	}
 	if source["x-kubernetes-int-or-string"] == true || source["format"] == "int-or-string" && schema["type"] == nil {
 		schema["type"] = []string{"integer", "string"}
+	}
+	if source["format"] == "byte" && schema["type"] == "string" { // the API server takes a list of bytes too
+		schema["type"] = []string{"string", "array"}
 	}
 	if source["x-kubernetes-list-type"] == "set" {
 		schema["uniqueItems"] = true

@@ -18,9 +18,9 @@ const (
 )
 
 // compile uses the validator that kubeconform does. With no loader, a reference fails it.
-func compile(t *testing.T, crd manifest.Object) *jsonschema.Schema {
+func compile(t *testing.T, converted Schema) *jsonschema.Schema {
 	t.Helper()
-	text, err := json.Marshal(Of(crd, "example.com/v1", "Widget"))
+	text, err := json.Marshal(converted)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +47,7 @@ func judge(t *testing.T, template, root, resource string) error {
 	if err := yaml.Unmarshal([]byte(resource), &value); err != nil {
 		t.Fatal(err)
 	}
-	return compile(t, crd).Validate(value)
+	return compile(t, Of(crd, "example.com/v1", "Widget")).Validate(value)
 }
 
 func TestFields(t *testing.T) {
@@ -62,7 +62,9 @@ func TestFields(t *testing.T) {
 		{"{x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}], pattern: '^\\d+Gi$'}", "1 | 2Gi | null", "2Xi | true"},
 		{"{type: array, items: {type: string}, x-kubernetes-list-type: set}", "[a, b]", "[a, a] | [null] | [1]"},
 		{"{type: number, minimum: 0, exclusiveMinimum: true, maximum: 2, exclusiveMaximum: false}", "0.5 | 2", "0 | 3"},
-		{"{type: object, properties: {a: {type: string}, b: {type: string}}, oneOf: [{required: [a]}, {properties: {b: {}}, required: [b]}]}", "{a: x} | {b: x} | null", "{} | {a: x, b: x}"},
+		{"{type: object, properties: {a: {type: string}, b: {type: string}}, oneOf: [{required: [a]}, {properties: {b: {}}, required: [b]}]}", "{a: x} | {b: x} | {a: null, b: x} | null", "{} | {a: null} | {a: x, b: x}"},
+		{"{type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object, properties: {a: {type: string}}}}", "[{b: 1}]", "[{a: 1}]"},
+		{"{type: string, format: byte}", "AQI= | [1, 2]", "1"},
 		{"{type: object, x-kubernetes-embedded-resource: true}", "{apiVersion: v1, kind: Pod, metadata: {labels: {a: b}}}", "{spec: {}}"},
 		{"{type: string, format: duration}", "1h30m", "1"},
 		{"{type: string, format: date-time}", "'2024-01-02T03:04:05Z'", "today"},
@@ -106,7 +108,7 @@ func FuzzAnySchemaCompiles(f *testing.F) {
 	f.Add("{properties: {a: {enum: [1, 1.0, null], nullable: true, exclusiveMinimum: true, maxItems: 1.5, additionalProperties: x}}}")
 	f.Fuzz(func(t *testing.T, root string) {
 		if crd, err := manifest.FindCRD([]byte(strings.Replace(v1, "$", root, 1)), "w"); err == nil {
-			compile(t, crd)
+			compile(t, Of(crd, "example.com/v1", "Widget"))
 		}
 	})
 }
