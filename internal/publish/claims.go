@@ -16,7 +16,7 @@ func (p *Publisher) Claim(ctx context.Context, c Caller, name string) (*model.Gr
 	if _, err := claimable(ctx, p.store.Ledger(), name); err != nil {
 		return nil, err
 	}
-	if err := p.spend(ctx, c, registrations, c.Client); err != nil {
+	if err := p.spend(ctx, c, registrations); err != nil {
 		return nil, err
 	}
 	grant := &model.Grant{Standing: model.StandingClaimed, Token: newToken(), WebhookSecret: newWebhookSecret()}

@@ -18,9 +18,9 @@ type allowance struct {
 }
 
 var (
-	registrations = allowance{"registrations and claims from this address", 1}
-	looks         = allowance{"looks at sources from this address", 4}
-	changes       = allowance{"changes to this source", 4}
+	registrations = allowance{"registrations and claims", 1}
+	looks         = allowance{"previews and checks of sources", 4}
+	changes       = allowance{"changes to sources", 4}
 )
 
 type tooOften struct {
@@ -32,16 +32,16 @@ type tooOften struct {
 func (e tooOften) minutes() int { return int(max(time.Until(e.ends).Minutes(), 0)) + 1 }
 
 func (e tooOften) Error() string {
-	return fmt.Sprintf("the limit on %s is %d an hour; try again in %d min", e.what, e.limit, e.minutes())
+	return fmt.Sprintf("the limit on %s is %d an hour from one address; try again in %d min", e.what, e.limit, e.minutes())
 }
 
-// spend counts one use of an allowance by a client or a source. The host has no limit.
-func (p *Publisher) spend(ctx context.Context, c Caller, a allowance, user string) error {
+// spend counts one use of an allowance. The host has no limit.
+func (p *Publisher) spend(ctx context.Context, c Caller, a allowance) error {
 	limit := a.share * p.config.PerHour
 	if limit <= 0 || p.isHost(c) {
 		return nil
 	}
-	used, ends, err := p.store.Spend(ctx, a.what+" "+user)
+	used, ends, err := p.store.Spend(ctx, a.what+" "+c.Client)
 	if err == nil && used > limit {
 		return tooOften{a, limit, ends}
 	}

@@ -86,7 +86,7 @@ func summarizeClaim(r *store.Registration, claim *store.Claim) model.Registratio
 func (p *Publisher) Sync(ctx context.Context, c Caller, name string) error {
 	r, claim, err := p.open(ctx, c, name)
 	if err == nil && claim != nil {
-		err = p.spend(ctx, c, looks, c.Client)
+		err = p.spend(ctx, c, looks)
 	}
 	if err != nil {
 		return err

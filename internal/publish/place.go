@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
 
 	"example.com/hubd/internal/fetch"
@@ -18,15 +19,12 @@ import (
 )
 
 // placeOf gives the ways of writing one source's URL the same place.
+// It is empty for a URL that has no host.
 func placeOf(src model.Source) store.Place {
 	u, err := url.Parse(src.URL)
-	if err != nil || src.Local() {
+	if err != nil || src.Local() || hostOf(u) == "" {
 		return store.Place{}
 	}
-	host := strings.ToLower(u.Host)
-	host = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(host, ":443"), ":80"), ":")
-	host = strings.TrimSuffix(strings.Replace(host, ".:", ":", 1), ".")
-
 	at, variant := path.Clean("/"+strings.ToLower(u.Path)), u.RawQuery
 	if i := strings.IndexAny(at, ":@"); i >= 0 && isOCI(src) {
 		at, variant = at[:i], url.QueryEscape(at[i:])
@@ -37,8 +35,30 @@ func placeOf(src model.Source) store.Place {
 	for _, suffix := range []string{"/index.yaml", "/" + channel.FileName, "/", ".git", "/"} {
 		at = strings.TrimSuffix(at, suffix)
 	}
-	return store.Place{Address: url.PathEscape(host) + (&url.URL{Path: at}).EscapedPath(), Part: src.Path + "?" + variant}
+	return store.Place{Address: hostOf(u) + (&url.URL{Path: at}).EscapedPath(), Part: src.Path + "?" + variant}
 }
+
+// hostOf spells u's host as it is dialled, with its port unless that is a default one.
+func hostOf(u *url.URL) string {
+	host := strings.ToLower(u.Hostname())
+	if addr, err := netip.ParseAddr(host); err == nil {
+		if host = addr.Unmap().WithZone("").String(); strings.Contains(host, ":") {
+			host = "[" + host + "]"
+		}
+	} else if host, err = hostNames.ToASCII(host); err != nil || !hostName.MatchString(host) {
+		return ""
+	}
+	host = strings.TrimSuffix(host, ".")
+	if port := strings.TrimLeft(u.Port(), "0"); port != "" && port != "80" && port != "443" {
+		host += ":" + port
+	}
+	return host
+}
+
+var (
+	hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+	hostName  = regexp.MustCompile(`^\w[\w.-]*$`)
+)
 
 func isOCI(src model.Source) bool { return strings.HasPrefix(src.URL, fetch.OCIScheme) }
 
@@ -48,7 +68,7 @@ func addressOf(text string) (string, error) {
 		text = "https://" + text
 	}
 	address := placeOf(model.Source{URL: text}).Address
-	if !isLine(text) || address == "" || address[0] == '/' {
+	if !isLine(text) || address == "" {
 		return "", model.Errorf(model.ErrInvalid, "give an address such as git.example.com/team, or a whole host")
 	}
 	return address, nil

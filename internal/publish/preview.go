@@ -42,7 +42,7 @@ func (discard) Put(data []byte) model.Digest { return model.DigestOf(data) }
 // look runs read on src for a request that waits, and keeps nothing. Where the
 // host must approve a source, it reaches no private address.
 func (p *Publisher) look(ctx context.Context, c Caller, src model.Source, patience time.Duration, read func(context.Context, *source.Env) error) error {
-	if err := p.spend(ctx, c, looks, c.Client); err != nil {
+	if err := p.spend(ctx, c, looks); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -99,7 +99,7 @@ func (p *Publisher) change(ctx context.Context, c Caller, name, action string, a
 	if err != nil {
 		return err
 	}
-	if err := p.spend(ctx, c, changes, seen.Config.Name); err != nil {
+	if err := p.spend(ctx, c, changes); err != nil {
 		return err
 	}
 	return p.amend(ctx, func(a *store.Amendment) error {

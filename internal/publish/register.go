@@ -37,7 +37,7 @@ func (p *Publisher) Register(ctx context.Context, c Caller, application model.Ap
 	if err != nil {
 		return nil, err
 	}
-	if err := p.spend(ctx, c, registrations, c.Client); err != nil {
+	if err := p.spend(ctx, c, registrations); err != nil {
 		return nil, err
 	}
 

@@ -78,7 +78,10 @@ func isLine(text string) bool {
 
 // strangerFaults finds what only the host's sources file may say.
 func strangerFaults(policy fetch.Policy, src model.Source) (faults []settings.Fault) {
-	if u, err := url.Parse(src.URL); err == nil {
+	if u, err := url.Parse(src.URL); err == nil && u.Host != "" && !src.Local() {
+		if hostOf(u) == "" {
+			faults = append(faults, faultf("url", "%q is not a host", u.Host))
+		}
 		// A name is checked when it is dialled; this only spares a wait.
 		if addr, err := netip.ParseAddr(u.Hostname()); err == nil && !policy.Allows(addr, false) {
 			faults = append(faults, faultf("url", "the hub may not reach %s; use a public address, or ask its host for --allow-net", addr))

@@ -178,15 +178,16 @@ func (a *Amendment) Save(ctx context.Context, r *Registration) error {
 	batch.Queue(`
 		UPDATE sources SET name = $2, former_names = coalesce($3::text[], '{}'), config = $4, owner = $5, webhook_secret = $6, deprecation = $7 WHERE id = $1`,
 		r.ID, r.Config.Name, r.FormerNames, config, r.Owner, r.WebhookSecret, r.Deprecation)
-	batch.Queue(`
-		INSERT INTO registrations VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (source_id) DO UPDATE SET (address, part, standing, since, token_hash, proof, ever_proved) = ($2, $3, $4, $5, $6, $7, $8)`,
-		r.ID, r.Address, r.Part, r.Standing, r.Since, r.TokenHash, r.Proof, r.EverProved)
 	// What was taken down must not come back as another part of the same address.
 	batch.Queue(`
 		INSERT INTO takedowns SELECT $1, t.method, t.name, t.version, false
 		FROM takedowns t JOIN sources s ON s.name = t.source JOIN registrations r ON r.source_id = s.id
-		WHERE r.address = $2 AND NOT EXISTS (SELECT FROM packages WHERE source_id = $3) ON CONFLICT DO NOTHING`, r.Config.Name, r.Address, r.ID)
+		WHERE r.address = $2 AND NOT EXISTS (SELECT FROM registrations WHERE source_id = $3 AND address = $2)
+		ON CONFLICT DO NOTHING`, r.Config.Name, r.Address, r.ID)
+	batch.Queue(`
+		INSERT INTO registrations VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (source_id) DO UPDATE SET (address, part, standing, since, token_hash, proof, ever_proved) = ($2, $3, $4, $5, $6, $7, $8)`,
+		r.ID, r.Address, r.Part, r.Standing, r.Since, r.TokenHash, r.Proof, r.EverProved)
 	if err := a.tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return fmt.Errorf("save the source %s: %w", r.Config.Name, err)
 	}

@@ -26,6 +26,17 @@ func (l Ledger) Takedowns(ctx context.Context) ([]model.Takedown, error) {
 
 // TakeDown deletes a package or a release, and keeps it from coming back.
 func (a *Amendment) TakeDown(ctx context.Context, t model.Takedown) error {
+	versions, err := collect(ctx, a.tx, itself[string], `
+		SELECT version FROM releases r JOIN packages p ON p.id = r.package_id JOIN sources s ON s.id = p.source_id
+		WHERE (s.name, p.method, p.name) = ($1, $2, $3)`, t.Ref.Source, t.Ref.Method, t.Ref.Name)
+	switch {
+	case err != nil:
+		return err
+	case len(versions) == 0:
+		return model.Errorf(model.ErrNotFound, "there is no package %s", t.Ref)
+	case t.Version != "" && !slices.Contains(versions, t.Version):
+		return model.Errorf(model.ErrNotFound, "%s has no version spelled %s; its highest is %s", t.Ref, t.Version, slices.MaxFunc(versions, model.CompareVersions))
+	}
 	a.whole = true
 	return takeDown(ctx, a.tx, t, false)
 }
