@@ -173,9 +173,10 @@ func TestARestrictedSourceLeavesNoTrace(t *testing.T) {
 		config.Publishing.AdminToken, serving.Access.TokensOnly = strings.Repeat("secret", 8), true
 	}})
 	out, _ := host(t)
+	trace := regexp.MustCompile(`(?i)queue.(operator|example)|broker|sources/bundles|"bundles"`)
 	traces := func() (paths []string) {
 		for path, content := range read(t, out) {
-			if strings.Contains(strings.ToLower(path+content), "queue") {
+			if trace.MatchString(path + content) {
 				paths = append(paths, path)
 			}
 		}

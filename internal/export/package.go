@@ -19,6 +19,7 @@ import (
 type packageWriter struct {
 	*exporter
 	*site.StaticPackage
+	files *fileCache
 }
 
 func (e *exporter) writePackage(ctx context.Context, j *folder.Job, operator *model.Operator, ref model.Ref) error {
@@ -26,7 +27,7 @@ func (e *exporter) writePackage(ctx context.Context, j *folder.Job, operator *mo
 	if err != nil {
 		return err
 	}
-	w := packageWriter{e, pages}
+	w := packageWriter{e, pages, &fileCache{read: e.catalog.File, files: map[model.Digest][]byte{}}}
 	return e.step(j, []any{"package", e.view.Revision(ref), pages.Context()}, func(j *folder.Job) error { return w.write(ctx, j) })
 }
 
@@ -47,6 +48,7 @@ func (w packageWriter) write(ctx context.Context, j *folder.Job) error {
 			}
 		}
 		older = release
+		w.files.keepOnly(release.StoredFiles())
 	}
 	return errors.Join(w.WriteVersions(ctx, j.Put, verdicts), putJSON(j, w.Package.Ref.PackagePath(), w.Package))
 }
@@ -85,16 +87,12 @@ func (w packageWriter) withFile(ctx context.Context, j *folder.Job, digest model
 		return nil
 	}
 	return w.step(j, inputs, func(j *folder.Job) error {
-		data, err := w.open(ctx, digest)
+		data, err := w.files.open(ctx, digest)
 		if err != nil {
 			return err
 		}
 		return work(j, data)
 	})
-}
-
-func (w packageWriter) open(ctx context.Context, digest model.Digest) ([]byte, error) {
-	return w.exporter.catalog.File(ctx, digest)
 }
 
 // linkedFiles returns the stored files that pages and install steps lead to, by their paths in the API.
@@ -126,7 +124,7 @@ func (w packageWriter) writeManifests(ctx context.Context, j *folder.Job, releas
 		return nil
 	}
 	namespace := install.DefaultNamespace(release.Ref, &release.Release)
-	manifests, err := install.RenderBundle(ctx, &release.Release, namespace, w.open)
+	manifests, err := install.RenderBundle(ctx, &release.Release, namespace, w.files.open)
 	if errors.Is(err, model.ErrConflict) { // a live hub has no manifests for it either
 		return nil
 	} else if err != nil {
@@ -137,7 +135,7 @@ func (w packageWriter) writeManifests(ctx context.Context, j *folder.Job, releas
 
 func (w packageWriter) writeComparison(ctx context.Context, j *folder.Job, from, to *model.ReleaseDetail) (compare.Verdict, error) {
 	verdict, err := w.once(j, []any{"comparison", w.Heading(), from, to}, func(j *folder.Job) (string, error) {
-		report, err := compare.Releases(ctx, &from.Release, &to.Release, w.open)
+		report, err := compare.Releases(ctx, &from.Release, &to.Release, w.files.open)
 		if err != nil {
 			return "", err
 		}

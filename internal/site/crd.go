@@ -11,8 +11,6 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"example.com/hubd/internal/format/manifest"
-	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
 )
 
@@ -68,17 +66,16 @@ func (v releaseView) crdsPage(ctx context.Context) (*page, error) {
 // A crdReference is the schemas of one CRD, by API version.
 type crdReference struct {
 	releaseView
-	CRD     *model.CRD
-	Problem string
-	node    *yamldoc.Node
+	CRD  *model.CRD
+	file []byte
 }
 
 // crdView is one page of a reference.
 type crdView struct {
 	*crdReference
-	APIVersion  model.CRDVersion
-	APIVersions []choice
-	Description string
+	APIVersion           model.CRDVersion
+	APIVersions          []choice
+	Description, Problem string
 	// Within is the field that this part is about, if it is not the first.
 	Within   choice
 	Fields   template.HTML
@@ -95,15 +92,6 @@ func CRDFile(release *model.Release, crd *model.CRD) model.File {
 	return model.File{Digest: crd.File, Path: model.FilePath(crd.File, name+".yaml")}
 }
 
-func (v releaseView) readCRD(crd *model.CRD, file []byte) *crdReference {
-	c := &crdReference{releaseView: v, CRD: crd}
-	object, err := manifest.FindCRD(file, crd.Name)
-	if c.node = object.Node; err != nil {
-		c.Problem = err.Error()
-	}
-	return c
-}
-
 // apiVersions starts with the storage version, and is never empty.
 func (c *crdReference) apiVersions() []model.CRDVersion {
 	versions := slices.Clone(c.CRD.Versions)
@@ -117,8 +105,11 @@ func (c *crdReference) apiVersions() []model.CRDVersion {
 }
 
 func (c *crdReference) schemaOf(apiVersion string) *schema {
-	node := manifest.SchemaOf(c.node, apiVersion)
+	node, err := c.Schemas.Schema(c.file, c.CRD.Name, apiVersion)
 	s := readSchema(node, node)
+	if err != nil {
+		s.problem = err.Error()
+	}
 	for _, f := range s.parts[0].children {
 		if f.name == "apiVersion" || f.name == "kind" { // the same words in every CRD
 			f.description = ""
@@ -152,7 +143,8 @@ const partSeparator = "~"
 func (c *crdReference) partPage(version model.CRDVersion, s *schema, part int, examples []string) *page {
 	sibling := links{root: "./", static: c.static}
 	data := crdView{
-		crdReference: c, APIVersion: version, Description: unwrap(s.parts[part].description), Download: CRDFile(&c.Release.Release, c.CRD).Path, Examples: examples,
+		crdReference: c, APIVersion: version, Problem: s.problem,
+		Description: unwrap(s.parts[part].description), Download: CRDFile(&c.Release.Release, c.CRD).Path, Examples: examples,
 		Fields: s.html(part, func(part int) string {
 			path := c.partPath(version.Name, part)
 			return sibling.page(path[strings.LastIndexByte(path, '/'):])
@@ -183,7 +175,7 @@ func (s *Site) serveCRD(r *http.Request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := v.readCRD(crd, file)
+	c := &crdReference{v, crd, file}
 	versions := c.apiVersions()
 	if i = slices.IndexFunc(versions, func(v model.CRDVersion) bool { return versionName == "" || segment(v.Name) == versionName }); i < 0 {
 		return nil, model.Errorf(model.ErrNotFound, "the CRD %s has no version %q", crd.Name, versionName)

@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.com/hubd/internal/catalog"
+	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/format/markdown"
 	"example.com/hubd/internal/model"
 )
@@ -23,6 +24,8 @@ type listing struct {
 	Package  *model.Package
 	Source   *catalog.Source
 	Methods  []methodTab
+	// Schemas parses its CRDs.
+	Schemas manifest.Reader
 
 	catalog  *catalog.Catalog
 	hubURL   string

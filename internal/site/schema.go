@@ -45,6 +45,8 @@ type fieldRule struct{ label, value string }
 // A schema is a tree of fields, divided into pages.
 type schema struct {
 	parts []*field // the root of each
+	// problem says why it could not be read, if it could not.
+	problem string
 }
 
 type schemaReader struct {

@@ -101,7 +101,7 @@ func (p *StaticPackage) WriteVersions(ctx context.Context, put Put, verdicts map
 // WriteCRD writes the reference of a CRD, from the file that holds it. Releases
 // that have the same file share the pages.
 func (p *StaticPackage) WriteCRD(put Put, release *model.ReleaseDetail, crd *model.CRD, file []byte) error {
-	c := p.view(release, nil, tabCRDs).readCRD(crd, file)
+	c := &crdReference{p.view(release, nil, tabCRDs), crd, file}
 	for _, version := range c.apiVersions() {
 		s := c.schemaOf(version.Name)
 		for part := range s.parts {
