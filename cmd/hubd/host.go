@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -19,7 +18,6 @@ var version string
 
 func accessFlags(flags *pflag.FlagSet, serving *hub.ServeConfig) {
 	access, oidc := &serving.Access, &serving.Access.OIDC
-	access.HostToken = os.Getenv("HUBD_ADMIN_TOKEN")
 	flags.BoolVar(&access.TokensOnly, "private", false, "answer only those with a read token; --oidc-issuer implies it")
 	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of the OpenID Connect provider that people sign in with")
 	flags.StringVar(&oidc.ClientID, "oidc-client-id", "", "the hub's client `id` at the provider")

@@ -18,7 +18,7 @@ import (
 // These are matched against the path as it was sent, which is what is routed.
 var (
 	hookPath   = regexp.MustCompile(`^` + model.APIPrefix + `/hooks/[\w.-]+$`)
-	sourcePath = regexp.MustCompile(`^` + model.APIPrefix + `/sources/(\w[\w.-]*)(/\w[\w.-]*)*$`)
+	sourcePath = regexp.MustCompile(`^` + model.APIPrefix + `/sources/(\w[\w.-]*)((?:/\w[\w.-]*)*)$`)
 )
 
 // Options says whom a gate lets through.
@@ -27,7 +27,7 @@ type Options struct {
 	// HostToken reads too, if it is set.
 	HostToken string
 	// Manages reports whether a request carries the named source's own token,
-	// which opens that source's part of the API and no more.
+	// which lets it manage that source and no more.
 	Manages func(r *http.Request, source string) (bool, error)
 	// SignIn is nil if tokens are the only way in.
 	SignIn *SignIn
@@ -97,10 +97,21 @@ func (g *Gate) admits(r *http.Request) (bool, error) {
 	if pass, err := g.passes.find(r.Context(), tokenPrefix, token); pass != nil || err != nil {
 		return pass != nil && (pass.Subject == "" || g.people != nil && g.people.stillAllows(pass.Holder)), err
 	}
-	if match := sourcePath.FindStringSubmatch(path); match != nil {
-		return g.options.Manages(r, match[1])
+	if source, ok := managed(r.Method, path); ok {
+		return g.options.Manages(r, source)
 	}
 	return false, nil
+}
+
+// managed returns the source that a request changes, or whose state it asks for.
+// Its content is not included: a source's token outlasts a person's right to read.
+func managed(method, path string) (source string, ok bool) {
+	match := sourcePath.FindStringSubmatch(path)
+	if match == nil {
+		return "", false
+	}
+	reads := method == http.MethodGet || method == http.MethodHead
+	return match[1], !reads || match[2] == "" || match[2] == "/registration"
 }
 
 // tokenOf returns a bearer token, or the password that clients of registries,

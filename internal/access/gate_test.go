@@ -2,6 +2,7 @@ package access_test
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"html"
 	"maps"
 	"net/http"
@@ -89,7 +90,7 @@ func TestNothingLeaks(t *testing.T) {
 			t.Errorf("%v: a stranger got %d %v %.200s", r, a.status, a.header, a.body)
 		}
 	}
-	for _, kind := range []string{"/metrics", "/icons/", "/assets/", "/crds/", "/releases/2.0.0/install", "/sources/cache"} {
+	for _, kind := range []string{"/metrics", "/icons/", "/assets/", "/crds/", "/releases/2.0.0/install", "/sources/cache", "/feeds/", "/badge.svg", "/schemas/", "/publish"} {
 		if !slices.ContainsFunc(served, func(path string) bool { return strings.Contains(path, kind) }) {
 			t.Errorf("the walk met nothing like %s", kind)
 		}
@@ -112,6 +113,39 @@ func TestOpenPathsOpenNoOthers(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestHooksTellStrangersNothing(t *testing.T) {
+	h := start(t, examples(t), tokensOnly)
+	for _, sender := range []client{program(t), program(t, "X-Hub-Signature-256", "sha256=00"), bearer(t, "wrong")} {
+		known := sender.do(http.MethodPost, h.URL+model.APIPrefix+"/hooks/cache", "{}").is(t, http.StatusUnauthorized, "secret")
+		sender.do(http.MethodPost, h.URL+model.APIPrefix+"/hooks/nothing", "{}").is(t, known.status, known.body)
+	}
+}
+
+func TestASourcesTokenOpensOnlyItsManagement(t *testing.T) {
+	h := start(t, examples(t), tokensOnly)
+	h.Sync()
+	api, charts := h.URL+model.APIPrefix, charttest.Serve(t, charttest.New("widget", "1.0.0"))
+	application := `{"name": "widgets", "kind": "helm", "url": "` + charts.URL + `"}`
+	program(t, "Content-Type", "application/json").do(http.MethodPost, api+"/sources", application).is(t, http.StatusUnauthorized, "private")
+	granted := bearer(t, readToken(t, h, 0)).with("Content-Type", "application/json").do(http.MethodPost, api+"/sources", application)
+	var grant struct{ Token, WebhookSecret string }
+	if err := json.Unmarshal([]byte(granted.is(t, http.StatusCreated, "").body), &grant); err != nil {
+		t.Fatal(err)
+	}
+	bearer(t, hostToken).do(http.MethodPost, api+"/sources/widgets/approve", "").is(t, http.StatusNoContent, "")
+	h.Sync()
+
+	owner := bearer(t, grant.Token)
+	owner.do(http.MethodPost, api+"/sources/widgets/sync", "").is(t, http.StatusAccepted, "")
+	owner.get(api+"/sources/widgets").is(t, http.StatusOK, "state")
+	owner.get(api+"/sources/widgets/registration").is(t, http.StatusOK, "widgets")
+	program(t, "X-Gitlab-Token", grant.WebhookSecret).do(http.MethodPost, api+"/hooks/widgets", "{}").is(t, http.StatusAccepted, "")
+	for _, path := range []string{"/operators", "/sources", "/sources/cache", "/sources/widgets/catalog.json", "/sources/widgets/../cache"} {
+		owner.get(api+path).is(t, http.StatusUnauthorized, "private")
+	}
+	bearer(t, readToken(t, h, 0)).do(http.MethodPost, api+"/sources/widgets/sync", "").is(t, http.StatusUnauthorized, "")
 }
 
 func basic(password string) string {
@@ -149,7 +183,7 @@ func TestTokens(t *testing.T) {
 }
 
 func TestNoHostTokenIsNoWayIn(t *testing.T) {
-	h := start(t, tokensOnly, func(_ *hub.Config, serving *hub.ServeConfig, _ string) { serving.Access.HostToken = "" })
+	h := start(t, tokensOnly, func(config *hub.Config, _ *hub.ServeConfig, _ string) { config.Publishing.AdminToken = "" })
 	for _, authorization := range []string{"", "Bearer", "Bearer  ", basic(""), basic(" ")} {
 		program(t, "Authorization", authorization).get(h.URL+operators).is(t, http.StatusUnauthorized, "private")
 	}

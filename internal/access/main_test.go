@@ -28,7 +28,7 @@ type configure = func(config *hub.Config, serving *hub.ServeConfig, url string)
 func start(t *testing.T, changes ...configure) *hubtest.Hub {
 	t.Helper()
 	return hubtest.Start(t, hubtest.Options{Configure: func(config *hub.Config, serving *hub.ServeConfig, url string) {
-		serving.Access.HostToken = hostToken
+		config.Publishing.AdminToken = hostToken
 		for _, change := range changes {
 			change(config, serving, url)
 		}
@@ -79,7 +79,7 @@ func bearer(t *testing.T, token string) client { return program(t, "Authorizatio
 
 func browser(t *testing.T) client {
 	jar, _ := cookiejar.New(nil)
-	return client{&http.Client{Jar: jar}, t, http.Header{"Accept": {"text/html"}, "Sec-Fetch-Site": {"same-origin"}}}
+	return client{&http.Client{Jar: jar}, t, http.Header{"Accept": {"text/html"}, "Sec-Fetch-Site": {"none"}}}
 }
 
 func (c client) with(headers ...string) client {

@@ -94,8 +94,13 @@ func (p *people) begin(w http.ResponseWriter, r *http.Request) error {
 		return providerFault{err}
 	}
 	p.setCookie(w, attemptCookie+a.state, a.encode(), callbackPath, attemptLifetime)
-	redirect(w, r, address)
-	return nil
+	if r.Header.Get("Sec-Fetch-Site") != "same-origin" {
+		redirect(w, r, address)
+		return nil
+	}
+	// This may have begun with a form, which the pages' policy keeps from being redirected off the hub.
+	w.Header().Set("Refresh", "0; url="+address)
+	return p.render(w, http.StatusOK, page{Title: "Signing in", Message: "You are being sent to your identity provider."})
 }
 
 func (p *people) finish(w http.ResponseWriter, r *http.Request) error {

@@ -20,9 +20,7 @@ const providerTimeout = 15 * time.Second
 type AccessConfig struct {
 	// TokensOnly makes the hub private even though nobody can sign in.
 	TokensOnly bool
-	// HostToken reads a private hub too.
-	HostToken string
-	OIDC      OIDCConfig
+	OIDC       OIDCConfig
 }
 
 // OIDCConfig turns sign-in on if it has an issuer. See [access.SignIn].
@@ -48,8 +46,9 @@ func (s *Service) addAccess(context.Context) error {
 			}
 		})
 	}
-	manages := func(*http.Request, string) (bool, error) { return false, nil }
-	s.gate = access.New(access.Options{Store: s.hub.Store, HostToken: config.HostToken, Manages: manages, SignIn: signIn}).Guard
+	s.gate = access.New(access.Options{
+		Store: s.hub.Store, HostToken: s.hub.config.Publishing.AdminToken, Manages: s.managesSource, SignIn: signIn,
+	}).Guard
 	return nil
 }
 
