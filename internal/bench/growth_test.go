@@ -3,6 +3,11 @@
 package bench
 
 import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -19,9 +24,17 @@ const (
 	grownVersions = 18
 )
 
+// generated imports its files, since git takes minutes to add so many from disk.
 func generated(b *testing.B, prefix string, packages int) model.Source {
+	stream := bytes.NewBufferString("commit refs/heads/main\ncommitter Test <test@example.com> 0 +0000\ndata 0\n")
+	files := generate.Bundles(prefix, packages, grownVersions)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(stream, "M 644 inline %s\ndata %d\n%s\n", name, len(files[name]), files[name])
+	}
 	repo := gittest.New(b)
-	repo.Commit(generate.Bundles(prefix, packages, grownVersions))
+	load := exec.Command("git", "--git-dir", repo.Git("rev-parse", "--absolute-git-dir"), "fast-import", "--quiet")
+	load.Stdin = stream
+	check(b, load.Run())
 	repo.Git("repack", "-adq")
 	return model.Source{Name: prefix, URL: repo.URL, Path: "operators"}
 }
