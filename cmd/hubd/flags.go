@@ -54,6 +54,7 @@ func sourceFlags(flags *pflag.FlagSet, config *hub.Config) {
 	flags.IntVar(&limits.Redirects, "max-redirects", limits.Redirects, "redirects to follow")
 	flags.Var((*sizeValue)(&limits.SourceBytes), "max-source-size", "quota of a registered source")
 	flags.IntVar(&limits.SourceReleases, "max-source-releases", limits.SourceReleases, "releases of a registered source")
+	flags.DurationVar(&limits.SourceTime, "max-source-time", limits.SourceTime, "time for one sync of a registered source")
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

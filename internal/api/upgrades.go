@@ -1,17 +1,19 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"example.com/hubd/internal/catalog"
 	"example.com/hubd/internal/compare"
+	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/reply"
 )
@@ -58,16 +60,11 @@ func (a *API) lookup(w http.ResponseWriter, r *http.Request) error {
 	return page(w, r, matches)
 }
 
-// These hold the largest CRDs that an API server accepts, with room to spare.
-const (
-	maxCheckBody = 25 << 20
-	// Parsing takes memory by the value, not by the byte, and each value needs one of these marks.
-	valueMarks    = ",:-?[{\n"
-	maxValueMarks = 500_000
-)
+// maxCheckBody holds two of the largest CRDs that an API server accepts, with room to spare.
+const maxCheckBody = 25 << 20
 
 // checking bounds the memory of checks, which anyone may ask for.
-var checking = semaphore.NewWeighted(2 * maxValueMarks)
+var checking = semaphore.NewWeighted(2 * yamldoc.MaxValues)
 
 // A definition is a CRD as a JSON object, or as YAML within a string.
 type definition []byte
@@ -81,13 +78,6 @@ func (d *definition) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (d definition) marks() (count int64) {
-	for _, mark := range []byte(valueMarks) {
-		count += int64(bytes.Count(d, []byte{mark}))
-	}
-	return count
-}
-
 func check(w http.ResponseWriter, r *http.Request) error {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxCheckBody))
 	if err != nil {
@@ -97,12 +87,15 @@ func check(w http.ResponseWriter, r *http.Request) error {
 	if err := json.Unmarshal(body, &request); err != nil || len(request.Old) == 0 || len(request.New) == 0 {
 		return model.Errorf(model.ErrInvalid, `the body must be JSON, {"old": CRD, "new": CRD}, each an object or a string of YAML`)
 	}
-	if max(request.Old.marks(), request.New.marks()) > maxValueMarks {
-		return model.Errorf(model.ErrInvalid, "a side has over %d values, lines and separators: send one CRD at a time, or use hubd diff", maxValueMarks)
+	old, fresh := yamldoc.Weight(request.Old), yamldoc.Weight(request.New)
+	if max(old, fresh) > yamldoc.MaxValues {
+		return model.Errorf(model.ErrInvalid, "a side has over %d values: send one CRD at a time", yamldoc.MaxValues)
 	}
-	weight := request.Old.marks() + request.New.marks()
-	if err := checking.Acquire(r.Context(), weight); err != nil {
-		return err
+	weight := int64(old + fresh)
+	waiting, cancel := context.WithTimeout(r.Context(), time.Second) // it holds a turn that readers need
+	defer cancel()
+	if checking.Acquire(waiting, weight) != nil {
+		return model.Errorf(model.ErrUnavailable, "the hub is busy with other checks; try again in a second")
 	}
 	defer checking.Release(weight)
 	report, err := compare.CRDs(request.Old, request.New)

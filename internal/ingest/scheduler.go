@@ -44,6 +44,7 @@ func NewScheduler(syncer *Syncer, workers *river.Workers) (*Scheduler, error) {
 		Queues: map[string]river.QueueConfig{
 			store.QueuePolls:    {MaxWorkers: 8},
 			store.QueueRequests: {MaxWorkers: 4},
+			store.QueueRetries:  {MaxWorkers: 4},
 			river.QueueDefault:  {MaxWorkers: 4},
 		},
 		Workers:                     workers,

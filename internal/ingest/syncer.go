@@ -5,6 +5,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"path/filepath"
 	"runtime/debug"
@@ -83,9 +84,12 @@ func (s *Syncer) Sync(ctx context.Context, sourceID int64, progress Progress) (R
 func (s *Syncer) sync(ctx context.Context, lease *store.Lease, progress Progress) (_ Report, again bool, _ error) {
 	started := time.Now()
 	r := &run{Syncer: s, lease: lease, progress: progress, report: Report{Source: lease.Config.Name}}
-	err := r.run(ctx)
+	err := r.runInTime(ctx)
 	if ctx.Err() != nil {
 		return Report{}, false, ctx.Err()
+	}
+	if _, ofSource := errors.AsType[model.Problem](err); !ofSource && store.Unreachable(err) {
+		return Report{}, false, err // no fault of the source, which stays due
 	}
 	memory := &lease.Memory
 	if err != nil {
@@ -147,6 +151,20 @@ func (r *run) watched() bool { return r.Warden != nil && !r.lease.Config.Curated
 
 func (r *run) interval() time.Duration {
 	return cmp.Or(time.Duration(r.lease.Config.Interval), DefaultInterval)
+}
+
+// runInTime keeps a stranger's server, by sending just fast enough, from holding a worker for good.
+func (r *run) runInTime(ctx context.Context) error {
+	if r.lease.Config.Curated {
+		return r.run(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.Policy.Limits.SourceTime)
+	defer cancel()
+	err := r.run(ctx)
+	if err != nil && ctx.Err() != nil {
+		return model.Problemf(model.CodeTooLarge, "", "the sync took longer than the limit of %s; the next goes on from what was stored", r.Policy.Limits.SourceTime).AsTransient()
+	}
+	return err
 }
 
 func (r *run) run(ctx context.Context) error {

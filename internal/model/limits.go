@@ -12,8 +12,9 @@ type Limits struct {
 	RenderTime     time.Duration
 	RenderMemory   int64
 	Redirects      int
-	SourceBytes    int64 // all of a registered source
-	SourceReleases int   // likewise
+	SourceBytes    int64         // all of a registered source
+	SourceReleases int           // likewise
+	SourceTime     time.Duration // for one sync of a registered source
 }
 
 // DefaultLimits returns the limits that hold unless a flag changes them.
@@ -30,5 +31,6 @@ func DefaultLimits() Limits {
 		Redirects:      5,
 		SourceBytes:    1024 * mib,
 		SourceReleases: 20_000,
+		SourceTime:     30 * time.Minute,
 	}
 }

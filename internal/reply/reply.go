@@ -14,6 +14,7 @@ import (
 
 	"example.com/hubd/internal/fetch"
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/store"
 )
 
 // JSON answers with value.
@@ -49,6 +50,7 @@ var statuses = []struct {
 	{model.ErrConflict, http.StatusConflict},
 	{model.ErrUnauthorized, http.StatusUnauthorized},
 	{model.ErrForbidden, http.StatusForbidden},
+	{model.ErrUnavailable, http.StatusServiceUnavailable},
 }
 
 // Explain returns the status for err, and text that is fit for the client. An
@@ -61,6 +63,9 @@ func Explain(r *http.Request, err error) (status int, detail string) {
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, "the request's body is larger than the limit of " + fetch.Size(tooLarge.Limit)
+	}
+	if store.Unreachable(err) {
+		return http.StatusServiceUnavailable, "the hub's database does not answer; try again soon"
 	}
 	if !errors.Is(r.Context().Err(), context.Canceled) {
 		zerolog.Ctx(r.Context()).Error().Err(err).Msg("a request failed")

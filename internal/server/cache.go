@@ -35,14 +35,17 @@ func newCache(generation func() int64) *cache {
 
 func (c *cache) serve(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodGet || r.Header.Get("Range") != "" {
+		if r.Method != http.MethodGet {
 			next.ServeHTTP(w, r)
 			return
 		}
 		key := cacheKey{r.Host, r.URL.EscapedPath(), r.URL.RawQuery, acceptsGzip(r.Header.Get("Accept-Encoding"))}
 		generation := c.generation()
 		a := c.get(generation, key)
-		if a == nil {
+		if r.Header.Get("Range") != "" {
+			a = record(next, r, false) // so that a slow reader does not keep its turn
+			a.route = exchangeOf(r).route
+		} else if a == nil {
 			a = record(next, r, key.gzip)
 			a.route = exchangeOf(r).route
 			if a.reusable() && len(a.body) <= largestCached {

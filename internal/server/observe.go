@@ -33,7 +33,9 @@ func exchangeOf(r *http.Request) *exchange {
 }
 
 func (e *exchange) WriteHeader(status int) {
-	e.status = status
+	if e.status = status; status == http.StatusServiceUnavailable && e.Header().Get("Retry-After") == "" {
+		e.Header().Set("Retry-After", "1")
+	}
 	e.ResponseWriter.WriteHeader(status)
 }
 

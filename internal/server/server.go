@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
-	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -19,13 +18,7 @@ import (
 	"example.com/hubd/internal/reply"
 )
 
-// Requests that the cache cannot answer are worked on a few at a time, which
-// bounds memory. The others wait their turn, up to a point.
-const (
-	maxWorking = 32
-	maxWaiting = 1024
-	maxWait    = 10 * time.Second
-)
+const metricsPath = "/metrics"
 
 // Options sets up a server.
 type Options struct {
@@ -50,7 +43,7 @@ type Options struct {
 func New(o Options) http.Handler {
 	router := chi.NewRouter()
 	router.Use(noteRoute, middleware.GetHead)
-	router.Handle("/metrics", uncached(promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{DisableCompression: true})))
+	router.Handle(metricsPath, uncached(promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{DisableCompression: true, MaxRequestsInFlight: 4})))
 	o.Routes(router)
 
 	if o.Gate == nil {
@@ -62,10 +55,7 @@ func New(o Options) http.Handler {
 		limitRate(o.RateLimit),
 		o.Gate,
 		newCache(o.Generation).serve,
-		middleware.ThrottleWithOpts(middleware.ThrottleOpts{
-			Limit: maxWorking, BacklogLimit: maxWaiting, BacklogTimeout: maxWait,
-			StatusCode: http.StatusServiceUnavailable, RetryAfterFn: func(bool) time.Duration { return time.Second },
-		}),
+		admit,
 	).Handler(router)
 	stripped := http.StripPrefix(o.BasePath, handler)
 
@@ -86,6 +76,7 @@ func New(o Options) http.Handler {
 
 func probe(w http.ResponseWriter, err error) {
 	if err != nil {
+		w.Header().Set("Retry-After", "1")
 		reply.Problem(w, http.StatusServiceUnavailable, err.Error())
 		return
 	}

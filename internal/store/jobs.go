@@ -10,10 +10,11 @@ import (
 )
 
 // The queues. Syncs that someone asked for have their own, so that they never
-// wait behind polls or first syncs.
+// wait behind polls or first syncs. So have sources that failed, which may hang again.
 const (
 	QueuePolls    = "polls"
 	QueueRequests = "requests"
+	QueueRetries  = "retries"
 )
 
 // A SyncJob syncs one source, if it is still due and free. The source's row
@@ -42,14 +43,14 @@ func (s *Store) NewJobs(config *river.Config) (*Jobs, error) {
 func (j *Jobs) RequestSync(ctx context.Context, sourceID int64) error {
 	return j.enqueue(ctx, `
 		UPDATE sources SET requested = true, due_at = now() WHERE id = $1 AND polled AND NOT requested
-		RETURNING id, true`, sourceID)
+		RETURNING id, true, false`, sourceID)
 }
 
 // EnqueueDue queues a job for each due source that has none waiting and no live
 // worker, which also takes over the work of a dead one.
 func (j *Jobs) EnqueueDue(ctx context.Context) error {
 	return j.enqueue(ctx, `
-		SELECT id, requested AND last_success IS NOT NULL FROM sources
+		SELECT id, requested AND last_success IS NOT NULL, outcome = 'failed' AND NOT requested FROM sources
 		WHERE polled AND due_at <= now()
 			AND id NOT IN (
 				SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid = $1
@@ -61,11 +62,11 @@ func (j *Jobs) EnqueueDue(ctx context.Context) error {
 // enqueue queues a sync for each row of a query, in the query's transaction.
 func (j *Jobs) enqueue(ctx context.Context, query string, args ...any) error {
 	type due struct {
-		id     int64
-		urgent bool
+		id              int64
+		urgent, failing bool
 	}
 	err := pgx.BeginFunc(ctx, j.store.pool, func(tx pgx.Tx) error {
-		sources, err := collect(ctx, tx, func(d *due) []any { return []any{&d.id, &d.urgent} }, query, args...)
+		sources, err := collect(ctx, tx, func(d *due) []any { return []any{&d.id, &d.urgent, &d.failing} }, query, args...)
 		if err != nil || len(sources) == 0 {
 			return err
 		}
@@ -73,6 +74,8 @@ func (j *Jobs) enqueue(ctx context.Context, query string, args ...any) error {
 			options := &river.InsertOpts{Queue: QueuePolls, MaxAttempts: 1}
 			if d.urgent {
 				options.Queue = QueueRequests
+			} else if d.failing {
+				options.Queue = QueueRetries
 			}
 			return river.InsertManyParams{Args: SyncJob{SourceID: d.id}, InsertOpts: options}
 		}))

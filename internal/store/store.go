@@ -23,6 +23,8 @@ const (
 // A Store is the hub's database.
 type Store struct {
 	pool *pgxpool.Pool
+	// probe has one connection, so that a busy pool does not look like a dead database.
+	probe *pgxpool.Pool
 }
 
 // Open connects to Postgres and brings its schema up to date.
@@ -34,27 +36,39 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	config.MaxConns = max(config.MaxConns, maxConns)
 	config.MaxConnIdleTime = 5 * time.Minute
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		// A machine that vanishes must lose its locks within seconds.
-		_, err := conn.Exec(ctx, `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3; SET jit = off`)
+		// A machine that vanishes must lose its locks within seconds, and a
+		// process that is frozen must not keep the hub's row from all the others.
+		_, err := conn.Exec(ctx, `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3; 
+			SET tcp_user_timeout = '20s'; SET idle_in_transaction_session_timeout = '1min'; SET jit = off`)
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
-	s := &Store{pool: pool}
-	if err := s.migrate(ctx); err != nil {
+	single := config.Copy()
+	single.MaxConns, single.MinConns, single.MinIdleConns = 1, 0, 0
+	probe, err := pgxpool.NewWithConfig(ctx, single)
+	if err != nil {
 		pool.Close()
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	s := &Store{pool: pool, probe: probe}
+	if err := s.migrate(ctx); err != nil {
+		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
 // Close waits for running queries and disconnects.
-func (s *Store) Close() { s.pool.Close() }
+func (s *Store) Close() {
+	s.probe.Close()
+	s.pool.Close()
+}
 
 // Ping reports whether Postgres answers.
-func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+func (s *Store) Ping(ctx context.Context) error { return s.probe.Ping(ctx) }
 
 // A querier is a pool, a connection or a transaction.
 type querier interface {

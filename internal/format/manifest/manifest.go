@@ -55,7 +55,7 @@ func (o Object) Unstructured() map[string]any {
 // Parse returns the objects in a file, with lists flattened. Documents without
 // a kind are passed over; one that is broken is a problem, and hides no other.
 func Parse(path string, data []byte) ([]Object, []model.Problem) {
-	return parse(path, data, yamldoc.Parse)
+	return parse(path, data, (*yamldoc.Budget).Parse)
 }
 
 // Skim is Parse without the schemas of CRDs, and many times faster for them.
@@ -65,12 +65,16 @@ func Skim(path string, data []byte) ([]Object, []model.Problem) {
 
 // FindCRD returns the named CRD from a file, schemas and all.
 func FindCRD(data []byte, name string) (Object, error) {
+	budget, err := yamldoc.NewBudget(data)
+	if err != nil {
+		return Object{}, err
+	}
 	failure := model.Errorf(model.ErrNotFound, "the file holds no CRD named %s", name)
 	for offset, document := range documents(data) {
 		if !bytes.Contains(document, []byte(name)) && bytes.IndexByte(document, 0) < 0 { // UTF-16 has zeros
 			continue
 		}
-		objects, problems := parseDocument("", document, offset, yamldoc.Parse)
+		objects, problems := parseDocument("", document, offset, budget.Parse)
 		for _, o := range objects {
 			if o.Kind == KindCRD && o.Name == name {
 				return o, nil
@@ -85,10 +89,17 @@ func FindCRD(data []byte, name string) (Object, error) {
 
 type reader func(document []byte) ([]*yamldoc.Node, error)
 
-func parse(path string, data []byte, read reader) (objects []Object, problems []model.Problem) {
+func parse(path string, data []byte, read func(*yamldoc.Budget, []byte) ([]*yamldoc.Node, error)) (objects []Object, problems []model.Problem) {
+	budget, err := yamldoc.NewBudget(data)
+	if err != nil {
+		return nil, []model.Problem{model.AsProblem(err, model.CodeTooLarge, path)}
+	}
+	within := func(document []byte) ([]*yamldoc.Node, error) { return read(budget, document) }
 	for offset, document := range documents(data) {
-		found, faults := parseDocument(path, document, offset, read)
-		objects, problems = append(objects, found...), append(problems, faults...)
+		found, faults := parseDocument(path, document, offset, within)
+		if objects, problems = append(objects, found...), append(problems, faults...); budget.Spent() {
+			break
+		}
 	}
 	return objects, problems
 }

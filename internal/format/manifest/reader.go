@@ -26,17 +26,19 @@ type Reader struct {
 
 // Parse is as [Parse].
 func (r *Reader) Parse(path string, data []byte) ([]Object, []model.Problem) {
-	return parse(path, data, func(document []byte) ([]*yamldoc.Node, error) { return r.read(document, "") })
+	return parse(path, data, func(budget *yamldoc.Budget, document []byte) ([]*yamldoc.Node, error) {
+		return r.read(budget, document, "")
+	})
 }
 
 // Schema returns the schema of one API version of a CRD in a file, or nil if it
 // has none. It parses no other.
 func (r *Reader) Schema(data []byte, name, apiVersion string) (*yamldoc.Node, error) {
-	objects, problems := parse("", data, func(document []byte) ([]*yamldoc.Node, error) {
+	objects, problems := parse("", data, func(budget *yamldoc.Budget, document []byte) ([]*yamldoc.Node, error) {
 		if !bytes.Contains(document, []byte(name)) && bytes.IndexByte(document, 0) < 0 { // UTF-16 has zeros
 			return nil, nil
 		}
-		return r.read(document, apiVersion)
+		return r.read(budget, document, apiVersion)
 	})
 	for _, o := range objects {
 		if o.Kind == KindCRD && o.Name == name {
@@ -51,23 +53,23 @@ func (r *Reader) Schema(data []byte, name, apiVersion string) (*yamldoc.Node, er
 
 // read parses a document without its schemas, and then puts in that of one API
 // version, or of each for "". What cannot be taken apart so is parsed whole.
-func (r *Reader) read(document []byte, apiVersion string) ([]*yamldoc.Node, error) {
-	nodes, err := yamldoc.Parse(withoutSchemas(document))
+func (r *Reader) read(budget *yamldoc.Budget, document []byte, apiVersion string) ([]*yamldoc.Node, error) {
+	nodes, err := budget.Parse(withoutSchemas(document))
 	if err != nil || len(nodes) != 1 || yamldoc.Text(nodes[0], "kind") != KindCRD {
-		return yamldoc.Parse(document)
+		return budget.Parse(document)
 	}
 	gaps, texts := schemaGaps(nodes[0]), schemaTexts(document)
 	if len(gaps) != len(texts) {
-		return yamldoc.Parse(document)
+		return budget.Parse(document)
 	}
 	wanted := SchemaOf(nodes[0], apiVersion)
 	for i, gap := range gaps {
 		if apiVersion != "" && gap != wanted {
 			continue
 		}
-		schema := r.schema(texts[i])
+		schema := r.schema(budget, texts[i])
 		if schema == nil {
-			return yamldoc.Parse(document)
+			return budget.Parse(document)
 		}
 		*gap = *schema
 	}
@@ -102,15 +104,15 @@ func schemaTexts(document []byte) (texts [][]byte) {
 }
 
 // schema returns nil for text that is not a mapping by itself.
-func (r *Reader) schema(text []byte) *yamldoc.Node {
+func (r *Reader) schema(budget *yamldoc.Budget, text []byte) *yamldoc.Node {
 	r.mu.Lock()
 	parsed := r.recent[string(text)]
 	if parsed == nil {
 		key := string(text)
 		if parsed = r.older[key]; parsed == nil {
 			parsed = sync.OnceValue(func() *yamldoc.Node {
-				if node, err := yamldoc.ParseOne(text); err == nil && yamldoc.IsMapping(node) {
-					return node
+				if nodes, err := budget.Parse(text); err == nil && len(nodes) == 1 && yamldoc.IsMapping(nodes[0]) {
+					return nodes[0]
 				}
 				return nil
 			})

@@ -10,14 +10,14 @@ const schemaKey = "openAPIV3Schema:"
 
 // skim parses one document without its schemas. Where cutting them out breaks
 // it, as when one holds an anchor, or it is no CRD, it is parsed whole.
-func skim(document []byte) ([]*yamldoc.Node, error) {
+func skim(budget *yamldoc.Budget, document []byte) ([]*yamldoc.Node, error) {
 	if short := withoutSchemas(document); short != nil {
-		nodes, err := yamldoc.Parse(short)
+		nodes, err := budget.Parse(short)
 		if err == nil && len(nodes) == 1 && yamldoc.Text(nodes[0], "kind") == KindCRD {
 			return nodes, nil
 		}
 	}
-	return yamldoc.Parse(document)
+	return budget.Parse(document)
 }
 
 // withoutSchemas drops the lines indented below each schema key. It returns nil

@@ -18,25 +18,26 @@ import (
 	"example.com/hubd/internal/model"
 )
 
-const (
-	// MaxDepth is how deeply a document may nest.
-	MaxDepth = 200
-	// Aliases may grow a document by this factor, plus this many bytes.
-	aliasFactor    = 10
-	aliasAllowance = 1 << 20
-)
-
 // A Node is one value in a document.
 type Node = yaml.Node
 
 // Parse returns the documents in data, without the empty ones. With an error,
 // which is a [model.Problem] that lacks a path, it returns those before it.
 func Parse(data []byte) ([]*Node, error) {
+	budget, err := NewBudget(data)
+	if err != nil {
+		return nil, err
+	}
+	return budget.Parse(data)
+}
+
+// Parse is [Parse] for a part of the budget's file.
+func (b *Budget) Parse(data []byte) ([]*Node, error) {
+	defer takeTurn(data)()
 	if root := parseJSON(data); root != nil {
 		return []*Node{root}, nil
 	}
 	var documents []*Node
-	budget := aliasFactor*len(data) + aliasAllowance
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document Node
@@ -48,7 +49,7 @@ func Parse(data []byte) ([]*Node, error) {
 		if len(document.Content) == 0 || IsNull(document.Content[0]) {
 			continue
 		}
-		if err := measure(document.Content[0], 1, &budget); err != nil {
+		if err := b.spend(document.Content[0], 1); err != nil {
 			return documents, err
 		}
 		documents = append(documents, document.Content[0])
@@ -75,26 +76,6 @@ func At(node *Node, p model.Problem) model.Problem {
 		p.Line = node.Line
 	}
 	return p
-}
-
-// measure walks node as a decoder would, aliases included, and fails as soon as
-// it is too deep or too large. A cycle is too deep.
-func measure(node *Node, depth int, budget *int) error {
-	if depth > MaxDepth {
-		return At(node, model.Problemf(model.CodeTooLarge, "", "the document nests deeper than the limit of %d levels", MaxDepth))
-	}
-	if *budget -= 1 + len(node.Value); *budget < 0 {
-		return At(node, model.Problemf(model.CodeTooLarge, "", "aliases make the document over %d times its size", aliasFactor))
-	}
-	for _, child := range resolve(node).Content {
-		if err := measure(child, depth+1, budget); err != nil {
-			return err
-		}
-	}
-	if node.Kind == yaml.AliasNode {
-		*budget -= len(node.Alias.Value)
-	}
-	return nil
 }
 
 var syntaxLine = regexp.MustCompile(`^line (\d+): `)
