@@ -97,6 +97,7 @@ func (inv *Inventory) AddDump(name string, data []byte) error {
 	for _, p := range problems {
 		inv.gap("part of the dump was passed over: %v", p)
 	}
+	before := len(inv.objects)
 	for _, parsed := range objects {
 		o := object{APIVersion: parsed.APIVersion, Kind: parsed.Kind}
 		if !o.wanted() {
@@ -107,6 +108,9 @@ func (inv *Inventory) AddDump(name string, data []byte) error {
 			inv.gap("%s: part of %s cannot be read", problems[0].Place(), &o)
 		}
 		inv.objects = append(inv.objects, o)
+	}
+	if len(objects) > 0 && len(inv.objects) == before {
+		inv.gap("%s holds no kind that tells of operators, such as Deployments or Helm's Secrets", name)
 	}
 	return nil
 }

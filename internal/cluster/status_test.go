@@ -231,3 +231,13 @@ func FuzzDump(f *testing.F) {
 		}
 	})
 }
+
+func TestADumpOfOtherKindsIsNoProofOfNone(t *testing.T) {
+	var inv Inventory
+	if err := inv.AddDump("services.yaml", []byte("{apiVersion: v1, kind: Service}")); err != nil {
+		t.Fatal(err)
+	}
+	if status, err := inv.Status(t.Context(), testHub()); err != nil || len(status.Gaps) != 1 {
+		t.Errorf("got %+v, %v", status, err)
+	}
+}

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -38,8 +39,8 @@ func (m Message) id() string { return fmt.Sprintf("evt_%d_%d", m.Data.ID, m.Time
 
 func (n *Notifier) compose(ctx context.Context, e model.Event) (Message, error) {
 	m := Message{Type: e.Type, Timestamp: e.Time.UTC(), Data: Data{ID: e.ID, Source: e.Source, Ref: e.Ref, Version: e.Version, Message: e.Message}}
-	// Another replica may have queued this, before ours heard of the change.
-	if err := n.Catalog.Refresh(ctx); err != nil {
+	// A new package may have no listing yet, and this replica may not have heard of it.
+	if err := errors.Join(n.Store.Relist(ctx), n.Catalog.Refresh(ctx)); err != nil {
 		return m, err
 	}
 	view := n.Catalog.View()
@@ -64,7 +65,7 @@ func (n *Notifier) link(path string) string {
 func (n *Notifier) verdict(ctx context.Context, e model.Event) compare.Verdict {
 	ctx, cancel := context.WithTimeout(ctx, verdictWait)
 	defer cancel()
-	verdicts, err := n.Catalog.Verdicts(ctx, e.Ref)
+	verdicts, err := n.Catalog.Verdicts(ctx, e.Ref, e.Version)
 	if err != nil {
 		n.Log.Warn().Err(err).Msg("a notification goes without its verdict")
 	}

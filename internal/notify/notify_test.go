@@ -148,6 +148,7 @@ func TestEachChangeIsToldOnce(t *testing.T) {
 		func() { repo.Publish(charttest.New("widget", "2.0.0")) },
 		func() { repo.Publish(charttest.New("widget", "0.9.0").With("README.md", "Rewritten.")) },
 		func() { repo.Remove("widget", "0.9.0") },
+		func() { repo.Publish(charttest.New("gadget", "0.1.0")) },
 		func() { repo.SetFile("index.yaml", nil) },
 	} {
 		h.Sync()
@@ -157,7 +158,11 @@ func TestEachChangeIsToldOnce(t *testing.T) {
 	h.Sync()
 	settle(t, database)
 
-	got := all.want(t, "release.published charts widget 2.0.0", "release.republished charts widget 0.9.0", "release.withdrawn charts widget 0.9.0", "source.failing charts")
+	got := all.want(t, "release.published charts widget 2.0.0", "release.republished charts widget 0.9.0", "release.withdrawn charts widget 0.9.0",
+		"release.published charts gadget 0.1.0", "source.failing charts")
+	if d := got[3].Data; d.Operator != "gadget" || d.Verdict != "" {
+		t.Errorf("the new package is told as %+v", d)
+	}
 	if d := got[0].Data; d.Verdict != compare.Breaking || d.URL != baseURL+"/operators/widget/charts/helm/widget/2.0.0" || d.Ref.String() != "charts/helm/widget" {
 		t.Errorf("the new release is told as %+v", d)
 	}
