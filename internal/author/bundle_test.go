@@ -1,10 +1,10 @@
 package author_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -168,10 +168,11 @@ func TestBundleHistory(t *testing.T) {
 	steps := []struct{ version, flag, want string }{
 		{"v1.0", "", "[stable] stable  []"},
 		{"1.1.0-rc.1", "", "[candidate] stable widget-operator.v1.0.0 []"},
-		{"1.1.0", "", "[candidate stable] stable widget-operator.v1.1.0-rc.1 [widget-operator.v1.0.0]"},
-		{"1.10.0", "--channels=stable,candidate", "[stable candidate] stable widget-operator.v1.1.0 [widget-operator.v1.0.0]"},
-		{"1.10.0", "", "[stable candidate] stable widget-operator.v1.1.0 [widget-operator.v1.0.0]"},
-		{"2.0.0", "--replaces=v1.10", "[stable candidate] stable widget-operator.v1.10.0 [widget-operator.v1.0.0]"},
+		{"1.1.0-rc.2", "", "[candidate] stable widget-operator.v1.0.0 [widget-operator.v1.1.0-rc.1]"},
+		{"1.1.0", "", "[candidate stable] stable widget-operator.v1.0.0 [widget-operator.v1.1.0-rc.1 widget-operator.v1.1.0-rc.2]"},
+		{"1.10.0", "--channels=stable,candidate", "[stable candidate] stable widget-operator.v1.1.0 []"},
+		{"1.10.0", "", "[stable candidate] stable widget-operator.v1.1.0 []"},
+		{"2.0.0", "--replaces=v1.10", "[stable candidate] stable widget-operator.v1.10.0 []"},
 	}
 	for _, to := range []string{"bundle", "operators/widget/${version}"} {
 		inFolder(t, files{"install.yaml": install})
@@ -181,7 +182,7 @@ func TestBundleHistory(t *testing.T) {
 		}
 	}
 	report := linted(t, true, "operators")
-	equal(t, []string{"olm widget-operator 2.0.0 1.10.0 1.1.0 1.1.0-rc.1 1.0.0"}, listed(report.Packages))
+	equal(t, []string{"olm widget-operator 2.0.0 1.10.0 1.1.0 1.1.0-rc.2 1.1.0-rc.1 1.0.0"}, listed(report.Packages))
 	lacks(t, told(report.Problems, true), "heads")
 }
 
@@ -327,25 +328,78 @@ func TestBundleRefusesBadInput(t *testing.T) {
 	}
 }
 
-// Whatever the input, a bundle is either refused, or holds one CSV and is stable.
-func FuzzBundle(f *testing.F) {
-	f.Add(install)
-	f.Add("kind: Deployment\nmetadata: {name: a}\nspec: {template: 1}\n---\nkind: RoleBinding\nsubjects: [1]\n")
-	f.Fuzz(func(t *testing.T, input string) {
-		dir := t.TempDir()
-		generate := func() *bundler.Result {
-			options := bundler.Options{Version: "1.0.0", Package: "widget", Stdin: strings.NewReader(input)}
-			options.From, options.To = []string{"-"}, dir
-			return bundler.Generate(t.Context(), options)
+// refusedOrStable holds for any input and any CSV that is there: either nothing
+// is written, or a bundle is that a second run leaves alone.
+func refusedOrStable(t *testing.T, input, csv string) {
+	dir := t.TempDir()
+	if csv != "" {
+		write(t, files{dir + "/manifests/widget.clusterserviceversion.yaml": csv})
+	}
+	generate := func() *bundler.Result {
+		options := bundler.Options{Version: "2.0.0", Package: "widget", Stdin: strings.NewReader(input)}
+		options.From, options.To = []string{"-"}, dir
+		return bundler.Generate(t.Context(), options)
+	}
+	if before := snapshot(t, dir); told(generate().Problems, false) != "" {
+		equal(t, before, snapshot(t, dir))
+		return
+	}
+	objects, _ := manifest.Parse("", []byte(read(t, dir+"/manifests/widget.clusterserviceversion.yaml")))
+	equal(t, "2.0.0", yamldoc.Text(objects[0].Node, "spec", "version"))
+	made := snapshot(t, dir)
+	equal(t, "", told(generate().Problems, false))
+	equal(t, made, snapshot(t, dir))
+}
+
+func TestBundleSurvivesDamage(t *testing.T) {
+	inFolder(t, files{"install.yaml": install, "widget.yaml": sample})
+	bundle(t, ".")
+	csv, random := read(t, csvFile), rand.New(rand.NewPCG(3, 4))
+	for range 60 {
+		refusedOrStable(t, damaged(t, random, install), "")
+		refusedOrStable(t, install, damaged(t, random, csv))
+	}
+}
+
+// damaged returns text with one value, at any depth, of another type.
+func damaged(t *testing.T, random *rand.Rand, text string) string {
+	t.Helper()
+	documents, err := yamldoc.Parse([]byte(text))
+	check(t, err)
+	misfits := []any{nil, "", "text", 7, true, []any{}, []any{nil}, []any{"a"}, map[string]any{}, map[string]any{"a": 1}}
+	var edits []func(any)
+	var visit func(any)
+	visit = func(value any) {
+		switch v := value.(type) {
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(v)) {
+				edits = append(edits, func(with any) { v[key] = with })
+				visit(v[key])
+			}
+		case []any:
+			for i := range v {
+				edits = append(edits, func(with any) { v[i] = with })
+				visit(v[i])
+			}
 		}
-		if told(generate().Problems, false) != "" {
-			equal(t, nil, snapshot(t, dir))
-			return
-		}
-		data, err := os.ReadFile(dir + "/manifests/widget.clusterserviceversion.yaml")
+	}
+	values := make([]any, len(documents))
+	for i, document := range documents {
+		values[i] = yamldoc.Value(document)
+		visit(values[i])
+	}
+	edits[random.IntN(len(edits))](misfits[random.IntN(len(misfits))])
+	var out strings.Builder
+	for _, value := range values {
+		data, err := json.Marshal(value)
 		check(t, err)
-		objects, _ := manifest.Parse("", data)
-		equal(t, "1.0.0", yamldoc.Text(objects[0].Node, "spec", "version"))
-		equal(t, nil, generate().Written)
-	})
+		fmt.Fprintf(&out, "---\n%s\n", data)
+	}
+	return out.String()
+}
+
+func FuzzBundle(f *testing.F) {
+	f.Add(install, "")
+	f.Add(install, "kind: ClusterServiceVersion\nspec: {description: &a x, keywords: [*a]}\n")
+	f.Fuzz(refusedOrStable)
 }

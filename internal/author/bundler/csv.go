@@ -91,6 +91,9 @@ func (p *parts) setVersion(csv *yaml.Node) {
 	replace(csv, p.Replaces, "spec", "replaces")
 	var skips []string
 	yamldoc.Decode("", yamldoc.Get(csv, "spec", "skips"), &skips)
+	if p.isNewVersion() && !model.IsPrerelease(p.base.version()) {
+		skips = slices.DeleteFunc(skips, namesPrerelease) // they led up to the version before
+	}
 	for _, name := range p.Skips {
 		if !slices.Contains(skips, name) {
 			skips = append(skips, name)

@@ -39,7 +39,8 @@ func (g *generator) earlierFolders() (earlier []*folder, err error) {
 			continue
 		}
 		earlier = append(earlier, f)
-		if !slices.ContainsFunc(g.channelsAfter(earlier[0]), func(name string) bool { return lastIn(earlier, name) == nil }) {
+		_, released := splitPreviews(earlier)
+		if !slices.ContainsFunc(g.channelsAfter(earlier[0]), func(name string) bool { return lastIn(released, name) == nil }) {
 			break
 		}
 	}
@@ -103,23 +104,43 @@ func (g *generator) place(earlier []*folder) error {
 	return nil
 }
 
-// follow makes the bundle the one head of each of its channels: it replaces the
-// highest of their heads, and skips the others.
+// follow makes the bundle the one head of each of its channels. It replaces the
+// last stable version, and skips the pre-releases since and any other head.
 func (g *generator) follow(earlier []*folder) {
+	previews, released := splitPreviews(earlier)
 	var heads []string
-	for _, f := range earlier {
-		if slices.ContainsFunc(g.Channels, func(name string) bool { return lastIn(earlier, name) == f }) {
+	for _, f := range released {
+		if slices.ContainsFunc(g.Channels, func(name string) bool { return lastIn(released, name) == f }) {
 			heads = append(heads, f.name())
 		}
 	}
-	if len(heads) == 0 {
-		heads = []string{earlier[0].name()}
-	}
-	// A folder that is rewritten in place no longer shows the release before its pre-release.
-	if g.base == g.existing && model.IsPrerelease(g.base.version()) && g.base.replaces() != "" {
-		heads = append(heads, g.base.replaces())
+	switch before := earlier[0].replaces(); {
+	case len(heads) > 0:
+	case len(released) > 0:
+		heads = []string{released[0].name()}
+	case before != "" && !namesPrerelease(before): // a folder that is rewritten in place shows no more of it
+		heads = []string{before}
+	default:
+		heads, previews = []string{earlier[0].name()}, nil
 	}
 	g.Replaces, g.Skips = heads[0], heads[1:]
+	for _, f := range slices.Backward(previews) {
+		g.Skips = append(g.Skips, f.name())
+	}
+}
+
+// splitPreviews cuts earlier before its highest stable version.
+func splitPreviews(earlier []*folder) (previews, released []*folder) {
+	n := 0
+	for n < len(earlier) && model.IsPrerelease(earlier[n].version()) {
+		n++
+	}
+	return earlier[:n], earlier[n:]
+}
+
+func namesPrerelease(bundle string) bool {
+	i := strings.LastIndex(bundle, ".v")
+	return i >= 0 && model.IsPrerelease(bundle[i+1:])
 }
 
 func (f *folder) name() string     { return yamldoc.Text(f.csv, "metadata", "name") }
