@@ -38,7 +38,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		// A machine that vanishes must lose its locks within seconds, and a
 		// process that is frozen must not keep the hub's row from all the others.
-		_, err := conn.Exec(ctx, `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3; 
+		_, err := conn.Exec(ctx, `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3;
 			SET tcp_user_timeout = '20s'; SET idle_in_transaction_session_timeout = '1min'; SET jit = off`)
 		return err
 	}
