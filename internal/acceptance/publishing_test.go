@@ -14,10 +14,7 @@ import (
 )
 
 func TestTheSourceCommands(t *testing.T) {
-	const hostToken = "the-token-of-the-host"
-	s := binary.Serve(t, binary.Options{
-		DatabaseURL: pgtest.URL(t), Flags: []string{"--allow-net=127.0.0.0/8"}, Env: []string{"HUBD_ADMIN_TOKEN=" + hostToken},
-	})
+	s := binary.Serve(t, binary.Options{DatabaseURL: pgtest.URL(t), Flags: []string{"--allow-net=127.0.0.0/8"}})
 	as := func(variable string) func(...string) *exec.Cmd {
 		return func(args ...string) *exec.Cmd {
 			cmd := hubd(t, append([]string{"source"}, args...)...)
@@ -34,10 +31,11 @@ func TestTheSourceCommands(t *testing.T) {
 		must(t, json.Unmarshal([]byte(succeeds(t, cmd)), &grant))
 		return grant
 	}
-	anyone, host := as("HUBD_TOKEN="), as("HUBD_ADMIN_TOKEN="+hostToken)
+	anyone, host := as("HUBD_TOKEN="), as("HUBD_ADMIN_TOKEN="+binary.AdminToken)
 	repo := charttest.Serve(t, charttest.New("widget", "1.0.0"), charttest.New("gadget", "2.0.0"))
 
-	says(host("add", repo.URL, "--dry-run"), "charts/helm/gadget 2.0.0 Runs gadget.")
+	says(host("add", repo.URL, "--dry-run"), "once its host has approved")
+	says(anyone("add", repo.URL, "--dry-run", "--token", binary.AdminToken), "charts/helm/gadget 2.0.0 Runs gadget.")
 	fails(t, anyone("add", repo.URL, "--signing-key=env:HOME"), "signingKey")
 	first := granted(anyone("add", repo.URL, "--name=acme", "--exclude=gad*", "-o=json"))
 	owner := as("HUBD_TOKEN=" + first.Token)
@@ -57,7 +55,7 @@ func TestTheSourceCommands(t *testing.T) {
 	heir := as("HUBD_TOKEN=" + claim.Token)
 	repo.SetFile("hubd-owner.txt", []byte(claim.Proof.Value))
 	says(heir("sync", "acme"), "queued")
-	s.Await("the claim is proved", func() bool { return strings.Contains(succeeds(t, host("show", "acme")), "Claim 1:") })
+	s.Await("the claim is proved", func() bool { return strings.Contains(succeeds(t, host("registrations")), "Claim 1 on acme") })
 	says(host("grant", "acme", "1"), "handed over")
 	rotate := heir("rotate", "acme", "webhook-secret", "--stdin")
 	rotate.Stdin = strings.NewReader("a-secret-of-my-own-choice\r\n")
@@ -73,7 +71,7 @@ func TestTheSourceCommands(t *testing.T) {
 	says(heir("remove", "acme"), "removed")
 	says(host("audit", "acme"), "host 127.0.0.1 take down acme acme/helm/gadget@2.0.0: Malware.")
 
-	for _, secret := range []string{first.Token, first.WebhookSecret, claim.Token, hostToken} {
+	for _, secret := range []string{first.Token, first.WebhookSecret, claim.Token, binary.AdminToken} {
 		if strings.Contains(s.Output(), secret) {
 			t.Errorf("the log holds a secret:\n%s", s.Output())
 		}

@@ -26,7 +26,7 @@ func SourceCommand() *cobra.Command {
 		Use:   "source",
 		Short: "Register a source with a hub, and look after it",
 		Long: "Register a source with a hub, and look after it.\n\n" +
-			"Give the source's token as HUBD_TOKEN. Where that is not set, HUBD_ADMIN_TOKEN is used.",
+			"Give the source's token as HUBD_TOKEN. Without it, commands that need a token use HUBD_ADMIN_TOKEN.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -34,17 +34,21 @@ func SourceCommand() *cobra.Command {
 	group := func(title string, commands ...*cobra.Command) {
 		cmd.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, sub := range commands {
-			run := sub.RunE
-			sub.GroupID, sub.RunE = title, func(sub *cobra.Command, args []string) error {
-				s.Token = cmp.Or(s.Token, os.Getenv("HUBD_ADMIN_TOKEN"))
-				return run(sub, args)
-			}
+			sub.GroupID = title
 		}
 		cmd.AddCommand(commands...)
 	}
+	// Not for what anyone may do: that is as likely to be asked of another's hub.
+	orAsHost := func(commands ...*cobra.Command) []*cobra.Command {
+		for _, sub := range commands {
+			sub.PreRun = func(*cobra.Command, []string) { s.Token = cmp.Or(s.Token, os.Getenv("HUBD_ADMIN_TOKEN")) }
+		}
+		return commands
+	}
 	group("For anyone:", s.add(), s.claim(), s.list(), s.show())
-	group("For a source's owner:", s.sync(), s.edit(), s.confirm(), s.rotate(), s.deprecate(), s.undeprecate(), s.remove())
-	group("For the hub's host:", s.registrations(), s.approve(), s.grant(), s.deny(), s.block(), s.unblock(), s.takeDown(), s.restore(), s.barred(), s.audit())
+	group("For a source's owner:", orAsHost(s.sync(), s.edit(), s.confirm(), s.rotate(), s.deprecate(), s.undeprecate(), s.remove())...)
+	group("For the hub's host:",
+		orAsHost(s.registrations(), s.approve(), s.grant(), s.deny(), s.block(), s.unblock(), s.takeDown(), s.restore(), s.barred(), s.audit())...)
 	return cmd
 }
 

@@ -19,10 +19,15 @@ func (s sources) registrations() *cobra.Command {
 			return err
 		}
 		return s.Print(cmd, all, func(w io.Writer) {
-			row(w, "NAME", "STANDING", "TRUST", "PACKAGES", "SIZE", "CLAIMS", "URL", "PATH")
+			row(w, "NAME", "STANDING", "TRUST", "PACKAGES", "SIZE", "URL", "PATH")
 			for _, r := range all {
 				row(w, r.Name, string(r.Standing), trustOf(model.SourceInfo{Verified: r.Verified}), fmt.Sprint(r.Packages),
-					humanize.IBytes(uint64(r.Bytes)), fmt.Sprint(len(r.Claims)), r.Settings.URL, r.Settings.Path)
+					humanize.IBytes(uint64(r.Bytes)), r.Settings.URL, r.Settings.Path)
+			}
+			for _, r := range all {
+				for _, claim := range r.Claims {
+					fmt.Fprintf(w, "\nClaim %d on %s, made %s, is proved with %s.\n", claim.ID, r.Name, moment(claim.Made), claim.Proof)
+				}
 			}
 		})
 	})

@@ -156,11 +156,14 @@ func (p *Publisher) Remove(ctx context.Context, c Caller, name string) error {
 		if !r.Yielded {
 			return purge(ctx, a, r, entry)
 		}
+		// Other claims stay, or a squatter could shake them off by registering again.
+		if r.EverProved {
+			if err := a.DropClaims(ctx, r.ID); err != nil {
+				return err
+			}
+		}
 		r.Standing, r.Since = model.StandingRemoved, time.Now()
 		r.TokenHash, r.WebhookSecret, r.Proof, r.Owner, r.EverProved, r.Deprecation = nil, "", "", "", false, ""
-		if err := a.DropClaims(ctx, r.ID); err != nil {
-			return err
-		}
 		return save(ctx, a, r, entry)
 	})
 }

@@ -99,8 +99,10 @@ func TestOneOwnersSourcesShareAListing(t *testing.T) {
 func TestTheRealOwnerTakesOverAnUnverifiedSource(t *testing.T) {
 	h := start(t)
 	repo, squatter := h.listed()
-	h.call(squatter.Token, "PUT /sources/acme/deprecation", fields{"notice": "Use my fork."}).is(http.StatusNoContent)
 	idle, claim := h.claim("acme"), h.claim("acme")
+	h.call(squatter.Token, "DELETE /sources/acme", nil).is(http.StatusNoContent)
+	squatter = h.register("", fields{"url": repo.URL})
+	h.call(squatter.Token, "PUT /sources/acme/deprecation", fields{"notice": "Use my fork."}).is(http.StatusNoContent)
 	h.call(claim.WebhookSecret, "POST /hooks/acme", nil).is(http.StatusUnauthorized)
 	h.call(claim.Token, "POST /sources/acme/sync", nil).is(http.StatusAccepted)
 	h.syncsAs(false, "acme", "with a claim that is not proved")

@@ -18,6 +18,8 @@ import (
 
 const (
 	looksAtOnce = 4
+	// turnTime is short, since a waiting request takes a worker from the site's readers.
+	turnTime = time.Second
 	// A source that takes longer than probeTime to list is left to its first sync.
 	probeTime   = 5 * time.Second
 	previewTime = 25 * time.Second
@@ -27,7 +29,10 @@ const (
 	shownProblems   = 20
 )
 
-var errSlow = unreadable{model.Problemf(model.CodeUnreachable, "", "it takes longer to read than a request can wait")}
+var (
+	errSlow = unreadable{model.Problemf(model.CodeUnreachable, "", "it takes longer to read than a request can wait")}
+	errBusy = unreadable{model.Problemf(model.CodeRateLimited, "", "the hub is busy with other previews; try again soon")}
+)
 
 // newEnv returns what src is read with outside a sync. Its Client must be closed.
 func newEnv(syncer *ingest.Syncer, policy fetch.Policy, src model.Source) (*source.Env, error) {
@@ -50,8 +55,8 @@ func (p *Publisher) look(ctx context.Context, c Caller, src model.Source, patien
 	select {
 	case p.looking <- struct{}{}:
 		defer func() { <-p.looking }()
-	case <-ctx.Done():
-		return errSlow
+	case <-time.After(turnTime):
+		return errBusy
 	}
 	policy := p.syncer.Policy
 	if !p.trusts(c) {

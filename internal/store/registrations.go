@@ -112,19 +112,28 @@ func (l Ledger) Curated(ctx context.Context) ([]Source, error) {
 	return listSources(ctx, l.db, `s.curated AND s.polled`)
 }
 
+const takenNames = `SELECT lower(unnest(former_names || name)) FROM sources UNION ALL SELECT lower(unnest(names)) FROM blocks`
+
 // NameTaken reports whether a source has or had the name, in any letter case.
 func (l Ledger) NameTaken(ctx context.Context, name string) (taken bool, err error) {
-	err = l.db.QueryRow(ctx, `
-		SELECT lower($1) IN (SELECT lower(unnest(former_names || name)) FROM sources UNION ALL SELECT lower(unnest(names)) FROM blocks)`,
-		name).Scan(&taken)
+	err = l.db.QueryRow(ctx, `SELECT lower($1) IN (`+takenNames+`)`, name).Scan(&taken)
 	return taken, err
+}
+
+// NumberedName returns the first of name-2, name-3 and so on that is neither taken nor reserved.
+func (l Ledger) NumberedName(ctx context.Context, name string, reserved ...string) (numbered string, err error) {
+	err = l.db.QueryRow(ctx, `
+		WITH taken AS (`+takenNames+` UNION ALL SELECT lower(unnest($2::text[])))
+		SELECT name FROM generate_series(2, (SELECT count(*) + 2 FROM taken)) n, concat(left($1, 100), '-', n) name
+		WHERE lower(name) NOT IN (TABLE taken) ORDER BY n LIMIT 1`, name, reserved).Scan(&numbered)
+	return numbered, err
 }
 
 // RegisteredBytes returns the space that registered sources take, clones included.
 func (l Ledger) RegisteredBytes(ctx context.Context) (bytes int64, err error) {
 	err = l.db.QueryRow(ctx, `
-		SELECT coalesce(sum((SELECT coalesce(sum(bytes), 0) FROM packages WHERE source_id = s.id) + CASE WHEN s.polled THEN r.cache_bytes ELSE 0 END), 0)
-		FROM registrations r JOIN sources s ON s.id = r.source_id`).Scan(&bytes)
+		SELECT (SELECT coalesce(sum(bytes), 0) FROM packages JOIN registrations USING (source_id))
+			+ (SELECT coalesce(sum(cache_bytes), 0) FROM registrations JOIN sources ON id = source_id WHERE polled)`).Scan(&bytes)
 	return bytes, err
 }
 
@@ -221,7 +230,7 @@ func yieldNames(ctx context.Context, tx pgx.Tx, curated []model.Source) error {
 			_, err = tx.Exec(ctx, `
 				WITH gone AS (DELETE FROM registrations WHERE source_id = $1)
 				UPDATE sources SET owner = '', webhook_secret = '', deprecation = '' WHERE id = $1`, r.ID)
-		} else if r.Config.Name, err = a.numberedName(ctx, r.Config.Name, names); err == nil {
+		} else if r.Config.Name, err = a.NumberedName(ctx, r.Config.Name, names...); err == nil {
 			entry.Action, entry.Detail = "rename", "now "+r.Config.Name+", since a curated source has its name"
 			err = a.Save(ctx, &r)
 		}
@@ -233,18 +242,4 @@ func yieldNames(ctx context.Context, tx pgx.Tx, curated []model.Source) error {
 		}
 	}
 	return err
-}
-
-// NumberedName returns the first of name-2, name-3 and so on that is free.
-func (l Ledger) NumberedName(ctx context.Context, name string) (string, error) {
-	return l.numberedName(ctx, name, nil)
-}
-
-func (l Ledger) numberedName(ctx context.Context, name string, reserved []string) (string, error) {
-	for n := 2; ; n++ {
-		numbered := fmt.Sprintf("%.100s-%d", name, n)
-		if taken, err := l.NameTaken(ctx, numbered); err != nil || !taken && !slices.Contains(reserved, numbered) {
-			return numbered, err
-		}
-	}
 }
