@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -25,6 +26,7 @@ func exportCommand() *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		start := time.Now()
+		debug.SetGCPercent(300) // nearly all that an export allocates is garbage at once
 		h, err := hub.Open(cmd.Context(), *config)
 		if err != nil {
 			return err

@@ -105,7 +105,7 @@ func (e *exporter) writeAll(ctx context.Context, j *folder.Job) error {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // some wait for the database
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1) // one may be waiting for the database
 	for _, operator := range e.view.Operators() {
 		for _, p := range operator.Packages {
 			group.Go(func() error {

@@ -2,6 +2,7 @@ package site
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -27,6 +28,7 @@ type graph struct {
 	Nodes              []graphNode
 	Edges              []graphEdge
 	Omitted            int
+	HasOutsiders       bool
 }
 
 type graphNode struct {
@@ -36,11 +38,44 @@ type graphNode struct {
 
 type graphEdge struct{ Shape, Class, Title string }
 
-// drawGraph marks the versions in taken, and links each to pathOf it.
-func drawGraph(channel *model.Channel, taken []string, pathOf func(version string) string) *graph {
-	entries := slices.Clone(channel.Entries)
-	slices.Reverse(entries)
-	g := &graph{Top: -margin}
+// outsiders returns the releases of other channels from which the graph's edges
+// start: those that its entries name, the lowest in each range, and any in taken.
+func outsiders(channel *model.Channel, all []model.Channel, taken []string) (found []model.ChannelEntry) {
+	seen, named := map[string]bool{}, map[string]bool{}
+	ranges := map[string]semver.Range{}
+	for _, entry := range channel.Entries {
+		seen[entry.Version], named[entry.Replaces] = true, true
+		for _, skipped := range entry.Skips {
+			named[skipped] = true
+		}
+		if inRange, err := semver.ParseRange(entry.SkipRange); entry.SkipRange != "" && err == nil {
+			ranges[entry.SkipRange] = inRange
+		}
+	}
+	delete(named, "")
+	var entries []model.ChannelEntry
+	for _, c := range all {
+		entries = append(entries, c.Entries...)
+	}
+	slices.SortFunc(entries, lowestFirst)
+	for _, entry := range entries {
+		version, _ := semver.ParseTolerant(entry.Version)
+		open := len(ranges)
+		maps.DeleteFunc(ranges, func(_ string, inRange semver.Range) bool { return inRange(version) })
+		if !seen[entry.Version] && (len(ranges) < open || named[entry.Bundle] || slices.Contains(taken, entry.Version)) {
+			seen[entry.Version], found = true, append(found, model.ChannelEntry{Version: entry.Version, Bundle: entry.Bundle})
+		}
+	}
+	return found
+}
+
+func lowestFirst(a, b model.ChannelEntry) int { return model.CompareVersions(a.Version, b.Version) }
+
+// drawGraph draws one of all the channels. It marks the versions in taken, and links each to pathOf it.
+func drawGraph(channel *model.Channel, all []model.Channel, taken []string, pathOf func(version string) string) *graph {
+	outside := outsiders(channel, all, taken)
+	entries := slices.SortedFunc(slices.Values(slices.Concat(channel.Entries, outside)), lowestFirst)
+	g := &graph{Top: -margin, HasOutsiders: len(outside) > 0}
 	byBundle := map[string]int{}
 	versions := make([]semver.Version, len(entries))
 	for i, entry := range entries {
@@ -53,6 +88,9 @@ func drawGraph(channel *model.Channel, taken []string, pathOf func(version strin
 			node.Class = "taken"
 		case entry.Withdrawn:
 			node.Class = "gone"
+		}
+		if slices.ContainsFunc(outside, func(e model.ChannelEntry) bool { return e.Version == entry.Version }) {
+			node.Class += " outside"
 		}
 		g.Nodes, g.Width, byBundle[entry.Bundle] = append(g.Nodes, node), g.Width+width, i
 		versions[i], _ = semver.ParseTolerant(entry.Version) // as OLM does, take the rest for 0.0.0

@@ -40,8 +40,8 @@ type listing struct {
 type methodTab struct {
 	*model.PackageSummary
 	Current bool
-	// Shared is true where another package has the same method.
-	Shared bool
+	// Origin tells it from other packages of the same method, if there are any.
+	Origin string
 	// Lag says how the package is behind another, if it is.
 	Lag string
 }
@@ -61,11 +61,22 @@ func (s *Site) newListing(ctx context.Context, operator *model.Operator, ref mod
 	l.channels = channelsByVersion(l.Package)
 	for _, p := range operator.Packages {
 		l.Methods = append(l.Methods, methodTab{
-			PackageSummary: p, Current: p.Ref == ref, Lag: lag(p, operator.Packages),
-			Shared: slices.ContainsFunc(operator.Packages, func(o *model.PackageSummary) bool { return o != p && o.Method == p.Method }),
+			PackageSummary: p, Current: p.Ref == ref, Lag: lag(p, operator.Packages), Origin: origin(p, operator.Packages),
 		})
 	}
 	return l, nil
+}
+
+func origin(p *model.PackageSummary, all []*model.PackageSummary) (text string) {
+	for _, other := range all {
+		if other == p || other.Method != p.Method {
+			continue
+		}
+		if text = p.Source; other.Source == p.Source {
+			return p.Source + "/" + p.Name
+		}
+	}
+	return text
 }
 
 // leadPackage is the one that an operator's own page shows: the first that is

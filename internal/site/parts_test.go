@@ -61,6 +61,24 @@ func TestLag(t *testing.T) {
 	}
 }
 
+func TestTheGraphShowsEdgesFromOtherChannels(t *testing.T) {
+	channels := []model.Channel{
+		{Head: "2.0.0", Entries: []model.ChannelEntry{{Version: "2.0.0", Bundle: "d", Edges: model.Edges{Replaces: "c", SkipRange: ">=1.1.0 <2.0.0"}}}},
+		{Head: "1.3.0", Entries: []model.ChannelEntry{{Version: "1.3.0", Bundle: "c"}, {Version: "1.2.0", Bundle: "b"}, {Version: "1.1.0", Bundle: "a"}, {Version: "1.0.0"}}},
+	}
+	g := drawGraph(&channels[0], channels, nil, func(version string) string { return version })
+	var got []string
+	for _, node := range g.Nodes {
+		got = append(got, node.Version+node.Class)
+	}
+	for _, edge := range g.Edges {
+		got = append(got, edge.Title)
+	}
+	if want := []string{"1.1.0 outside", "1.3.0 outside", "2.0.0head", "2.0.0 replaces 1.3.0", "2.0.0 upgrades from >=1.1.0 <2.0.0"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestInline(t *testing.T) {
 	for text, want := range map[string]string{
 		"Set `a<b` or `c.":                 "Set <code>a&lt;b</code> or `c.",

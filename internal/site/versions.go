@@ -79,7 +79,7 @@ func (v releaseView) versionsPage(verdicts map[string]compare.Verdict, from stri
 				taken = append([]string{from}, data.Upgrade.Routes[0].Steps...)
 			}
 		}
-		data.Graph = drawGraph(v.Channel, taken, func(version string) string { return v.overviewPath(version, v.Channel) })
+		data.Graph = drawGraph(v.Channel, v.Package.Channels, taken, func(version string) string { return v.overviewPath(version, v.Channel) })
 	}
 	p := v.page("versions", "Versions · "+v.Operator.DisplayName, v.VersionsPath(), data)
 	p.volatile = data.Pending

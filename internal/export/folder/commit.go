@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/hubd/internal/model"
 )
 
@@ -31,19 +33,27 @@ func (f *Folder) Replace(work func(*Job) error) (Report, error) {
 	}
 	report := Report{Files: len(f.files), Written: len(written), Removed: len(stale), Skipped: f.skipped}
 
-	text, err := f.after.encode()
-	if err == nil {
-		err = f.put(recordPath, text)
-	}
-	if err != nil {
+	var others []string
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		others, _, err = f.current.others("", known)
+		return err
+	})
+	group.Go(func() error {
+		text, err := f.after.encode()
+		if err != nil {
+			return err
+		}
+		return f.put(recordPath, text)
+	})
+	if err := group.Wait(); err != nil {
 		return Report{}, err
 	}
 	if len(written)+len(stale) == 0 && !f.files[recordPath] {
 		f.keepSpare(nil, nil)
 		return report, nil
 	}
-	others, err := f.complete(known, stale)
-	if err != nil {
+	if err := f.complete(stale, others); err != nil {
 		return Report{}, err
 	}
 	if err := f.swap(); err != nil {
@@ -54,24 +64,21 @@ func (f *Folder) Replace(work func(*Job) error) (Report, error) {
 }
 
 // complete takes the stale files from the next tree, and gives it those that no run wrote.
-func (f *Folder) complete(known map[string]bool, stale []string) (others []string, err error) {
+func (f *Folder) complete(stale, others []string) error {
 	for _, path := range stale {
 		if err := f.next.remove(path); err != nil {
-			return nil, err
+			return err
 		}
-	}
-	if others, _, err = f.current.others("", known); err != nil {
-		return nil, err
 	}
 	for _, path := range append([]string{""}, others...) {
 		if _, wanted := f.files[path]; wanted {
-			return nil, model.Errorf(model.ErrConflict, "%s is not from an export, and is in the way of one: move it", f.current.at(path))
+			return model.Errorf(model.ErrConflict, "%s is not from an export, and is in the way of one: move it", f.current.at(path))
 		}
 		if err := f.next.adopt(f.current, path); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return others, nil
+	return nil
 }
 
 // swap leaves the folder absent for a moment where the file system cannot exchange two.

@@ -24,9 +24,11 @@ import (
 type Folder struct {
 	current, next tree
 	work, spare   string
+	fromSpare     bool // next started out as a copy of current
 	lock          *os.File
 	before        record
 	checked       sync.Map // whether each of its jobs is intact
+	unlinked      sync.Map // the paths of their files that next lacks
 
 	mu      sync.Mutex
 	jobs    map[string]func() (*job, error)
@@ -71,6 +73,7 @@ func Open(dir, spare string) (_ *Folder, err error) {
 		return nil, err
 	}
 	if sameFile(tree(spare).at(recordPath), f.current.at(recordPath)) && os.Rename(spare, string(f.next)) == nil {
+		f.fromSpare = true
 		return f, nil
 	}
 	return f, os.Mkdir(string(f.next), 0o755)
@@ -116,6 +119,13 @@ func (f *Folder) claim(path string) bool {
 	return !taken
 }
 
+// linked reports whether the next tree has a file of the current one. Its count
+// of links tells, which saves looking.
+func (f *Folder) linked(file fs.FileInfo) bool {
+	stat, ok := file.Sys().(*syscall.Stat_t)
+	return ok && f.fromSpare && stat.Nlink > 1
+}
+
 // put leaves a file alone that has the content already.
 func (f *Folder) put(path string, data []byte) error {
 	if !fs.ValidPath(path[1:]) || path[0] != '/' {
@@ -123,6 +133,9 @@ func (f *Folder) put(path string, data []byte) error {
 	}
 	if old, err := os.Lstat(f.current.at(path)); err == nil && old.Mode().IsRegular() && old.Size() == int64(len(data)) {
 		if content, err := os.ReadFile(f.current.at(path)); err == nil && bytes.Equal(content, data) {
+			if f.linked(old) {
+				return nil
+			}
 			return f.next.link(f.current, path)
 		}
 	}

@@ -78,8 +78,12 @@ func (f *Folder) intact(key string) (ok bool) {
 		return false
 	}
 	for path, size := range made.Files {
-		if info, err := os.Lstat(f.current.at(path)); err != nil || info.Size() != size {
+		info, err := os.Lstat(f.current.at(path))
+		if err != nil || info.Size() != size {
 			return false
+		}
+		if !f.linked(info) {
+			f.unlinked.Store(path, true)
 		}
 	}
 	for _, part := range made.Parts {
@@ -93,7 +97,12 @@ func (f *Folder) intact(key string) (ok bool) {
 func (f *Folder) keep(key string) (*job, error) {
 	made := *f.before[key]
 	for path := range made.Files {
-		ok, err := f.place(path, func() error { return f.next.link(f.current, path) })
+		ok, err := f.place(path, func() error {
+			if _, lacking := f.unlinked.Load(path); !lacking {
+				return nil
+			}
+			return f.next.link(f.current, path)
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -33,9 +33,6 @@ func (t tree) write(name string, data []byte) error {
 
 // link makes a file of t the same as that of another tree.
 func (t tree) link(from tree, name string) error {
-	if sameFile(t.at(name), from.at(name)) {
-		return nil
-	}
 	return t.create(name, func(at string) error { return os.Link(from.at(name), at) })
 }
 

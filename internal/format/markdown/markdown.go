@@ -27,6 +27,9 @@ type Options struct {
 	IDPrefix string
 }
 
+// frontMatter is what site generators read at the top of a file. It is no part of the text.
+var frontMatter = regexp.MustCompile(`\A---\r?\n[\w-]+:.*\n(?:.*\n){0,40}?---\r?\n`)
+
 // Raw HTML is let through, since the policy has the last word.
 var converter = goldmark.New(
 	goldmark.WithExtensions(
@@ -55,6 +58,7 @@ var policy = func() *bluemonday.Policy {
 // become links, since showing one would tell its host who is reading.
 func Render(source []byte, options Options) template.HTML {
 	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
+	source = source[len(frontMatter.Find(source)):]
 	notice := ""
 	if len(source) > MaxSize {
 		source, notice = source[:MaxSize], "<p><em>The rest is too long to show.</em></p>"

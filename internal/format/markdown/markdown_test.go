@@ -69,3 +69,15 @@ func FuzzRender(f *testing.F) {
 		}
 	})
 }
+
+func TestFrontMatterIsLeftOut(t *testing.T) {
+	for source, want := range map[string]string{
+		"---\ntitle: A\nweight: 2\n---\nText": "<p>Text</p>\n",
+		"---\r\ntitle: A\r\n---\r\nText":      "<p>Text</p>\n",
+		"---\nText\n\n---\n":                  "<hr/>\n<p>Text</p>\n<hr/>\n",
+	} {
+		if got := string(Render([]byte(source), Options{})); got != want {
+			t.Errorf("%q gave %q", source, got)
+		}
+	}
+}
