@@ -108,6 +108,7 @@ func TestCorpusChartsBecomeBundles(t *testing.T) {
 
 // Real CSVs are regenerated from their own Deployments, and keep people's fields.
 func TestCorpusCSVsSurvive(t *testing.T) {
+	generated := strings.Fields("version release replaces skips install webhookdefinitions relatedImages customresourcedefinitions")
 	survived := 0
 	for i, dir := range newest(t, filepath.Join(testenv.Corpus(t, "olm-bundles-1"), "operators")) {
 		found, _ := filepath.Glob(filepath.Join(dir, "manifests", "*clusterserviceversion.yaml"))
@@ -138,7 +139,7 @@ func TestCorpusCSVsSurvive(t *testing.T) {
 		after, err := yamldoc.ParseOne([]byte(read(t, filepath.Join(to, "manifests", filepath.Base(found[0])))))
 		check(t, err)
 		for key := range yamldoc.Fields(yamldoc.Get(before, "spec")) {
-			if !strings.Contains(" version release replaces skips install webhookdefinitions relatedImages customresourcedefinitions ", " "+key.Value+" ") {
+			if !slices.Contains(generated, key.Value) {
 				sameValue(t, before, after, "spec", key.Value)
 			}
 		}

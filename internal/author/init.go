@@ -48,7 +48,7 @@ func initCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		report.Problems = append(draft.Problems, report.Problems...) //nolint:gocritic // init's own come first
+		report.Problems = append(draft.Problems, report.Problems...)
 		return output.Print(cmd, report, func(w io.Writer) {
 			fmt.Fprintf(w, "Wrote %s.\n\n", name)
 			printReport(w, report)

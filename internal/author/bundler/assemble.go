@@ -103,7 +103,6 @@ func (g *generator) addMetadata(files map[string][]byte) {
 	if written := cmp.Or(g.existing.annotations, g.base.annotations); written != nil {
 		annotations = editable(written, false)
 	}
-	image := mark + "FROM scratch\n\n"
 	for _, pair := range [][2]string{
 		{annotationPrefix + "mediatype.v1", "registry+v1"},
 		{annotationPrefix + "manifests.v1", "manifests/"},
@@ -114,13 +113,18 @@ func (g *generator) addMetadata(files map[string][]byte) {
 	} {
 		replace(annotations, pair[1], "annotations", pair[0])
 	}
-	for key, value := range yamldoc.Fields(yamldoc.Get(annotations, "annotations")) {
-		image += "LABEL " + labelText(key.Value) + "=" + labelText(value.Value) + "\n"
-	}
 	files[annotationsFile] = encode(annotations)
 	if files[dockerfile] == nil {
-		files[dockerfile] = []byte(image + "\nCOPY manifests /manifests/\nCOPY metadata /metadata/\n")
+		files[dockerfile] = dockerfileFor(yamldoc.Get(annotations, "annotations"))
 	}
+}
+
+func dockerfileFor(annotations *yamldoc.Node) []byte {
+	text := []byte(mark + "FROM scratch\n\n")
+	for key, value := range yamldoc.Fields(annotations) {
+		text = fmt.Appendf(text, "LABEL %s=%s\n", labelText(key.Value), labelText(value.Value))
+	}
+	return append(text, "\nCOPY manifests /manifests/\nCOPY metadata /metadata/\n"...)
 }
 
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "\n", " ", "\r", " ")

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/hubd/internal/author/workspace"
@@ -70,7 +71,7 @@ func (g *generator) configure() error {
 	if len(o.Channels) == 0 {
 		o.Channels = set.Channels
 	}
-	o.Exclude = append(set.Exclude, o.Exclude...) //nolint:gocritic // the two add up
+	o.Exclude = slices.Concat(set.Exclude, o.Exclude)
 	published := cmp.Or(install.OLM, &channel.OLM{})
 	o.To = cmp.Or(o.To, g.besideConfig(cmp.Or(set.To, published.Bundle, "bundle"))[0])
 	o.Package, o.DefaultChannel = cmp.Or(o.Package, published.Package), cmp.Or(o.DefaultChannel, g.config.DefaultChannel)
