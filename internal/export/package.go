@@ -140,7 +140,7 @@ func (w packageWriter) writeComparison(ctx context.Context, j *folder.Job, from,
 			return "", err
 		}
 		return string(report.Verdict), errors.Join(
-			w.WriteComparison(j.Put, from.Version, to.Version, report),
+			w.WriteComparison(j.Put, from.Version, to, report),
 			putJSON(j, site.ComparisonPath(to.Ref, from.Version, to.Version), report),
 		)
 	})

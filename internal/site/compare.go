@@ -1,17 +1,22 @@
 package site
 
 import (
+	"html/template"
 	"net/http"
 	"slices"
 
 	"github.com/go-chi/chi/v5"
 
 	"example.com/hubd/internal/compare"
+	"example.com/hubd/internal/format/markdown"
 	"example.com/hubd/internal/model"
 )
 
-// maxChanges keeps a comparison readable; the API has them all.
-const maxChanges = 1000
+// These keep a comparison readable; the API has all that they leave out.
+const (
+	maxChanges    = 1000
+	maxChangelogs = 20
+)
 
 type comparison struct {
 	*listing
@@ -20,6 +25,20 @@ type comparison struct {
 	Counts   []severityCount
 	Areas    []changedArea
 	Omitted  int
+	// Changelogs are the publisher's, of the releases after From up to To.
+	Changelogs []changelog
+}
+
+type changelog struct {
+	Version string
+	Text    template.HTML
+}
+
+func changelogOf(release *model.ReleaseDetail) template.HTML {
+	if release.Changelog == "" {
+		return ""
+	}
+	return markdown.Render([]byte(release.Changelog), markdown.Options{Base: release.ReadmeBase, IDPrefix: "changes-" + release.Version + "-"})
 }
 
 type severityCount struct {
@@ -63,11 +82,21 @@ func (s *Site) serveComparison(r *http.Request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.comparisonPage(from, to, report), nil
+	var steps []*model.ReleaseDetail
+	for _, summary := range l.Package.Releases {
+		if len(steps) < maxChangelogs && model.CompareVersions(from, summary.Version) < 0 && model.CompareVersions(summary.Version, to) <= 0 {
+			release, err := s.catalog.Release(r.Context(), l.Package.Ref, summary.Version)
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, release)
+		}
+	}
+	return l.comparisonPage(from, to, report, steps...), nil
 }
 
 // comparisonPage keeps the report's order, so the area with the worst change is first.
-func (l *listing) comparisonPage(from, to string, report compare.Report) *page {
+func (l *listing) comparisonPage(from, to string, report compare.Report, steps ...*model.ReleaseDetail) *page {
 	c := comparison{listing: l, From: from, To: to, Verdict: report.Verdict, Omitted: max(len(report.Changes)-maxChanges, 0)}
 	for i, change := range report.Changes {
 		if i == 0 || report.Changes[i-1].Severity != change.Severity {
@@ -75,6 +104,11 @@ func (l *listing) comparisonPage(from, to string, report compare.Report) *page {
 		}
 		if c.Counts[len(c.Counts)-1].Count++; i < maxChanges {
 			c.add(change)
+		}
+	}
+	for _, release := range steps {
+		if text := changelogOf(release); text != "" {
+			c.Changelogs = append(c.Changelogs, changelog{release.Version, text})
 		}
 	}
 	return l.page("compare", l.Operator.DisplayName+" "+from+" to "+to, "", c)

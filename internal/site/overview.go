@@ -11,7 +11,6 @@ import (
 
 	"example.com/hubd/internal/catalog"
 	"example.com/hubd/internal/compare"
-	"example.com/hubd/internal/format/markdown"
 	"example.com/hubd/internal/install"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/search"
@@ -35,7 +34,7 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 	release := v.Release
 	o := overview{
 		releaseView: v, Namespace: namespace, DefaultNamespace: install.DefaultNamespace(release.Ref, &release.Release),
-		Risks: risksOf(release.Permissions), Upgrade: v.upgradeFrom(release.Version),
+		Changelog: changelogOf(release), Risks: risksOf(release.Permissions), Upgrade: v.upgradeFrom(release.Version),
 	}
 	var err error
 	if o.Options, err = v.installOptions(ctx, namespace); err != nil {
@@ -47,9 +46,6 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 	}
 	if o.Readme, err = v.readme(ctx, release); err != nil {
 		return nil, err
-	}
-	if release.Changelog != "" {
-		o.Changelog = markdown.Render([]byte(release.Changelog), markdown.Options{Base: release.ReadmeBase, IDPrefix: "changes-"})
 	}
 	if i, history := v.index(), v.Package.Releases; i >= 0 {
 		if o.Date = history[i].Date; i+1 < len(history) {

@@ -42,6 +42,7 @@ func TestPages(t *testing.T) {
 		{cacheChart + "/2.0.0/permissions", 200, []string{"Read all Secrets cluster-wide"}},
 		{cacheChart + "/2.0.0/values", 200, []string{"Default values", "replicas"}},
 		{cacheChart + "/compare?from=1.1.0&to=2.0.0", 200, []string{"Breaking.", "memoryMB"}},
+		{"/operators/cache-operator/cache/manifest/cache-operator/compare/1.0.0/2.0.0", 200, []string{"The publisher on 2.0.0", "The publisher on 1.1.0"}},
 		{cacheChart + "/compare/1.1.0/9.9.9", 404, []string{"it has 2.0.0, 1.1.0"}},
 		{queue + "/0.9.0", 200, []string{"kubectl apply --server-side", "OLM v0 (not available)", "reaches the head of stable in 1 step"}},
 		{queue + "/versions/fast?from=0.9.0", 200, []string{"0.9.0 → 0.10.0 → 0.11.0-rc.1", "0.10.0 replaces 0.9.0", "pre-release"}},

@@ -114,7 +114,7 @@ func (p *StaticPackage) WriteCRD(put Put, release *model.ReleaseDetail, crd *mod
 	return nil
 }
 
-// WriteComparison writes what changes from one version to another.
-func (p *StaticPackage) WriteComparison(put Put, from, to string, report compare.Report) error {
-	return p.site.write(put, p.Package.ComparePage(from, to), p.comparisonPage(from, to, report))
+// WriteComparison writes what changes from a version to the next.
+func (p *StaticPackage) WriteComparison(put Put, from string, to *model.ReleaseDetail, report compare.Report) error {
+	return p.site.write(put, p.Package.ComparePage(from, to.Version), p.comparisonPage(from, to.Version, report, to))
 }
