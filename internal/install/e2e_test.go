@@ -39,7 +39,8 @@ func newTerminal(t *testing.T, cluster *testenv.Cluster, helm string) terminal {
 func (term terminal) try(t *testing.T, script string) (string, error) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = term.dir, append(term.Command(t, "kubectl").Env, "HUBD_TOKEN="+token, "TMPDIR="+term.dir, "PATH="+term.bin+":"+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = term.dir, term.Command(t, "kubectl").Env
+	cmd.Env = append(cmd.Env, "HUBD_TOKEN="+token, "TMPDIR="+term.dir, "PATH="+term.bin+":"+os.Getenv("PATH"))
 	out, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }

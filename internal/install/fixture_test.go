@@ -100,9 +100,9 @@ func optionFor(t testing.TB, r Request, tool Tool) Option {
 }
 
 func scriptOf(steps ...[]Step) string {
-	var script string
+	var script strings.Builder
 	for _, step := range slices.Concat(steps...) {
-		script += step.Command + "\n"
+		script.WriteString(step.Command + "\n")
 	}
-	return script
+	return script.String()
 }

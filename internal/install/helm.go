@@ -32,7 +32,7 @@ func (t target) chartOptions() []Option {
 	}
 	notes := apiNotes(&t.Release.Release)
 	if t.needsToken(c.archive) {
-		notes = append(notes, tokenNote)
+		notes = append(notes, privateHubNote)
 	}
 	if reason := t.Release.WhyUnknown(model.AreaWorkloads); reason != "" {
 		notes = append(notes, "The steps may fail without values of your own: "+reason)

@@ -178,7 +178,7 @@ func (t target) fetchable(address string) string {
 	return quote(scheme+"://hubd:") + `"$HUBD_TOKEN"` + quote("@"+rest)
 }
 
-const tokenNote = "This hub is private: set HUBD_TOKEN to a read token first."
+const privateHubNote = "This hub is private: set HUBD_TOKEN to a read token first."
 
 func unavailable(reason string, tools ...Tool) []Option {
 	options := make([]Option, len(tools))

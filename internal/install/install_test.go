@@ -149,7 +149,7 @@ func TestTheTokenGoesOnlyToAPrivateHub(t *testing.T) {
 		r := manifestRequest(t, "kind: Secret")
 		r.PrivateHub, r.Release.Manifest.Files[0].URL = test.private, test.address
 		for _, o := range Options(r) {
-			if strings.Contains(scriptOf(o.Steps), "HUBD_TOKEN") != test.sends || slices.Contains(o.Notes, tokenNote) != test.sends {
+			if strings.Contains(scriptOf(o.Steps), "HUBD_TOKEN") != test.sends || slices.Contains(o.Notes, privateHubNote) != test.sends {
 				t.Errorf("%+v: got %+v", test, o)
 			}
 		}

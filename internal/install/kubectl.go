@@ -23,8 +23,8 @@ var csvEscaper = strings.NewReplacer(",", "%2C", `"`, "%22")
 
 func (t target) addAddress(m *manifests, address string) {
 	m.addresses = append(m.addresses, t.fetchable(csvEscaper.Replace(address)))
-	if t.needsToken(address) && !slices.Contains(m.notes, tokenNote) {
-		m.notes = append(m.notes, tokenNote)
+	if t.needsToken(address) && !slices.Contains(m.notes, privateHubNote) {
+		m.notes = append(m.notes, privateHubNote)
 	}
 }
 

@@ -25,11 +25,11 @@ var awkward = []string{
 }
 
 func awkwardText(random *rand.Rand) string {
-	var text string
+	var text strings.Builder
 	for range 1 + random.IntN(4) {
-		text += awkward[random.IntN(len(awkward))]
+		text.WriteString(awkward[random.IntN(len(awkward))])
 	}
-	return text
+	return text.String()
 }
 
 // echoingTools stand in for the real ones: each prints its arguments and its
@@ -78,14 +78,14 @@ func TestPublishersTextStaysText(t *testing.T) {
 		imageOnly, _ := bundleRequest(t)
 		imageOnly.Source.CatalogImage, imageOnly.Release.OLM.Image = "", text
 
-		var script string
+		var steps []Step
 		for _, r := range append(requests, plain, inCatalog, imageOnly) {
 			for _, o := range Options(r) {
-				script += scriptOf(o.Steps, o.Upgrade.Steps, o.Uninstall.Steps)
+				steps = slices.Concat(steps, o.Steps, o.Upgrade.Steps, o.Uninstall.Steps)
 			}
 		}
 		visible := !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
-		if got := received(t, script); visible && !slices.Contains(got, text) {
+		if got := received(t, scriptOf(steps)); visible && !slices.Contains(got, text) {
 			t.Errorf("helm did not get the version %q as one argument", text)
 		}
 	}

@@ -238,3 +238,40 @@ func TestDeadRegistryIsNotAskedForEachBundle(t *testing.T) {
 		t.Errorf("%d releases after %d requests", len(got.Releases), asked)
 	}
 }
+
+func TestPrivateCatalogImage(t *testing.T) {
+	registry := ocitest.Serve(t, func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if _, password, _ := r.BasicAuth(); password != "secret" {
+				w.Header().Set("WWW-Authenticate", `Basic realm="catalog"`)
+				w.WriteHeader(http.StatusUnauthorized)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	})
+	elsewhere := ocitest.Serve(t, func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != "" {
+				t.Error("the login went to another registry")
+			}
+			next.ServeHTTP(w, r)
+		})
+	})
+	homes := map[string]*ocitest.Registry{"1.0.0": registry, "2.0.0": elsewhere}
+	for version, home := range homes {
+		home.PushImage("bundle:"+version, nil, bundleFiles(version))
+	}
+	registry.PushCatalog("catalog:1", map[string]string{
+		"catalog.json": widget(func(v string) string { return homes[v].Host + "/bundle:" + v }, csvMetadata, "1.0.0", "2.0.0"),
+	})
+	src := model.Source{URL: registry.URL("catalog:1")}
+	if _, err := olmcatalog.List(t.Context(), sourcetest.Env(t, src), ""); model.AsProblem(err, "", "").Code != model.CodeUnauthorized {
+		t.Errorf("without a login: %v", err)
+	}
+	t.Setenv("PASSWORD", "secret")
+	src.Auth = &model.Auth{Username: "reader", Password: "env:PASSWORD"}
+	if got := sourcetest.ReadAll(t, olmcatalog.List, sourcetest.Env(t, src)); len(got.Releases) != 2 || len(got.Problems) > 0 {
+		t.Errorf("got %d releases and %v", len(got.Releases), got.Problems)
+	}
+}

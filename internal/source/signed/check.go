@@ -57,7 +57,7 @@ func (c *Checker) Check(ctx context.Context, result *source.Result, s Subject) {
 	} else if !model.IsWebURL(s.Key.URL) {
 		s.Key = helm.SignKey{}
 	}
-	hasKey := s.Key.URL != "" && !(model.IsWebURL(s.Key.URL) && c.env.Client.OutOfReach(s.Key.URL))
+	hasKey := s.Key.URL != "" && (!model.IsWebURL(s.Key.URL) || !c.env.Client.OutOfReach(s.Key.URL))
 	if !hasKey && !s.Hinted && s.Newest != nil && !c.packageSigns(ctx, s) {
 		return
 	}
