@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/model"
 )
 
@@ -20,7 +21,7 @@ func CRDs(before, after []byte) (Report, error) {
 	for i, data := range [][]byte{before, after} {
 		side := [2]string{"old", "new"}[i]
 		var err error
-		if sides[i], err = definitionsIn(data); err != nil {
+		if sides[i], err = definitionsIn(data, manifest.Parse); err != nil {
 			return Report{}, model.Errorf(model.ErrInvalid, "the %s CRD cannot be read: %v", side, err)
 		}
 		if len(sides[i]) == 0 {

@@ -159,3 +159,11 @@ func FuzzCRDs(f *testing.F) {
 		expect(t, report, err, Safe, "")
 	})
 }
+
+func TestRequiringWhatEveryObjectHasChangesNothing(t *testing.T) {
+	requiring := func(fields string) []byte {
+		return []byte(crdWith(`{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, required: [` + fields + `]}}}`))
+	}
+	report, err := CRDs(requiring("spec"), requiring("apiVersion, kind, metadata, spec"))
+	expect(t, report, err, Safe, "")
+}

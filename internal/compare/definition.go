@@ -31,13 +31,13 @@ type version struct {
 
 // definitionsIn returns the CRDs of a file by name; of two with one name, the
 // first. The error is that of the first document that could not be read.
-func definitionsIn(data []byte) (map[string]object, error) {
+func definitionsIn(data []byte, parse manifest.ParseFunc) (map[string]object, error) {
 	// The API server sends JSON, which needs no YAML parser.
 	var one object
 	if json.Unmarshal(data, &one) == nil && one["kind"] == manifest.KindCRD {
 		return map[string]object{as[string](dig(one, "metadata", "name")): one}, nil
 	}
-	objects, problems := manifest.Parse("", data)
+	objects, problems := parse("", data)
 	found := map[string]object{}
 	for _, o := range objects {
 		if o.Kind == manifest.KindCRD && found[o.Name] == nil {

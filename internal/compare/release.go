@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/model"
 )
 
@@ -17,7 +18,12 @@ type Opener = func(context.Context, model.Digest) ([]byte, error)
 // that is missing or malformed makes its part unknown; any other failure to
 // open one is an error, since another try may succeed.
 func Releases(ctx context.Context, from, to *model.Release, open Opener) (Report, error) {
-	d := releaseDiff{from: from, to: to, open: open}
+	return ReleasesWith(ctx, from, to, open, new(manifest.Reader).Parse)
+}
+
+// ReleasesWith is [Releases] with a parser that may remember schemas from one call to the next.
+func ReleasesWith(ctx context.Context, from, to *model.Release, open Opener, parse manifest.ParseFunc) (Report, error) {
+	d := releaseDiff{from: from, to: to, open: open, parse: parse}
 	if from.Digest != "" && from.Digest == to.Digest {
 		return d.report(), nil
 	}
@@ -37,6 +43,7 @@ type releaseDiff struct {
 	changes
 	from, to *model.Release
 	open     Opener
+	parse    manifest.ParseFunc
 }
 
 func (d *releaseDiff) unknowns() {
@@ -91,7 +98,7 @@ func (d *releaseDiff) crds(ctx context.Context) error {
 	for _, files := range sortedPairs(byFiles) {
 		var group sync.WaitGroup
 		for i := range sides {
-			group.Go(func() { sides[i].load(ctx, d.open, files[i]) })
+			group.Go(func() { sides[i].load(ctx, d.open, d.parse, files[i]) })
 		}
 		group.Wait()
 		if err := errors.Join(ctx.Err(), sides[0].failure, sides[1].failure); err != nil {
@@ -148,7 +155,7 @@ type crdFile struct {
 	failure error
 }
 
-func (f *crdFile) load(ctx context.Context, open Opener, digest model.Digest) {
+func (f *crdFile) load(ctx context.Context, open Opener, parse manifest.ParseFunc, digest model.Digest) {
 	if f.digest == digest {
 		return
 	}
@@ -160,7 +167,7 @@ func (f *crdFile) load(ctx context.Context, open Opener, digest model.Digest) {
 	case err != nil:
 		f.failure = err
 	default:
-		if f.crds, f.fault = definitionsIn(data); f.fault == nil {
+		if f.crds, f.fault = definitionsIn(data, parse); f.fault == nil {
 			f.fault = errors.New("its file does not hold it")
 		}
 	}

@@ -113,6 +113,9 @@ func (d *schemaDiff) keepsType(path string, a, b object) bool {
 func (d *schemaDiff) required(path string, a, b object) {
 	was, is := texts(a["required"]), texts(b["required"])
 	for _, name := range without(is, was) {
+		if path == "" && isImplicit(name, nil) {
+			continue // every stored object has it
+		}
 		if fallback := dig(b, "properties", name, "default"); fallback != nil {
 			d.note(Review, below(path, name), " is now required, and defaults to %s", show(fallback))
 		} else {

@@ -48,6 +48,13 @@ func RenderObstacle(release *model.Release) string {
 // namespace is [model.ErrInvalid]; a bundle that cannot work without OLM is
 // [model.ErrConflict].
 func RenderBundle(ctx context.Context, release *model.Release, namespace string, open func(context.Context, model.Digest) ([]byte, error)) ([]byte, error) {
+	return RenderBundleWith(ctx, release, namespace, open, manifest.Parse)
+}
+
+// RenderBundleWith is [RenderBundle] with a parser that may remember schemas from one call to the next.
+func RenderBundleWith(
+	ctx context.Context, release *model.Release, namespace string, open func(context.Context, model.Digest) ([]byte, error), parse manifest.ParseFunc,
+) ([]byte, error) {
 	if err := ValidateNamespace(namespace); err != nil {
 		return nil, err
 	}
@@ -55,6 +62,7 @@ func RenderBundle(ctx context.Context, release *model.Release, namespace string,
 		return nil, cannotRender(reason)
 	}
 	r := renderer{
+		parse:     parse,
 		name:      objectName(release.Name),
 		namespace: namespace,
 		watched:   watchedNamespaces(release.OLM, namespace),
@@ -95,6 +103,7 @@ func cannotRender(reason string) error {
 
 // A renderer gathers the objects of one install.
 type renderer struct {
+	parse     manifest.ParseFunc
 	name      string
 	namespace string
 	watched   []string // nil for all namespaces

@@ -43,7 +43,7 @@ func (r *renderer) read(ctx context.Context, release *model.Release, open func(c
 			r.verbatim = append(r.verbatim, []byte("---\n"), document, []byte("\n"))
 			continue
 		}
-		objects, problems := manifest.Parse(file.Path, data)
+		objects, problems := r.parse(file.Path, data)
 		if len(problems) > 0 {
 			return nil, cannotRender(problems[0].Error())
 		}
