@@ -26,7 +26,7 @@ services:
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 30s
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"]
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:8080/readyz"]
       interval: 10s
       start_period: 1m
 

@@ -32,7 +32,7 @@ func routes(t *testing.T, h *hubtest.Hub, reader client) []route {
 	t.Helper()
 	found := map[route]bool{{http.MethodGet, "/metrics"}: true}
 	router := chi.NewRouter()
-	h.Service.Routes(router)
+	h.Routes(router)
 	known := strings.NewReplacer("{source}/{method}/{name}", "cache/helm/cache-operator", "{source}", "cache", "{name}", "cache", "{slug}", "cache-operator")
 	others := regexp.MustCompile(`\{[^/]*\}|\*`)
 	err := chi.Walk(router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {

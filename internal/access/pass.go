@@ -14,7 +14,7 @@ import (
 // The prefixes keep one kind of secret from serving as the other, and let a
 // scanner find one that has leaked.
 const (
-	tokenPrefix   = "hubd_read_"
+	tokenPrefix   = "hubd_read_" //nolint:gosec // not a secret, only how one starts
 	sessionPrefix = "hubd_session_"
 )
 

@@ -36,13 +36,13 @@ func (w *privateWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // privately leaves what Cache-Control says to the reader's own browser.
 func privately(cacheControl string) string {
-	kept := "private"
+	kept := []string{"private"}
 	for directive := range strings.SplitSeq(cacheControl, ",") {
 		directive = strings.TrimSpace(directive)
 		switch name, _, _ := strings.Cut(directive, "="); name {
 		case "no-store", "no-cache", "max-age", "immutable":
-			kept += ", " + directive
+			kept = append(kept, directive)
 		}
 	}
-	return kept
+	return strings.Join(kept, ", ")
 }

@@ -45,8 +45,9 @@ type step struct{ from, to string }
 
 // Verdicts returns, by version, the verdict on each release against the one
 // before it. Each is worked out once and stored. When ctx's deadline passes it
-// returns those that are ready, and the work goes on.
-func (c *Catalog) Verdicts(ctx context.Context, ref model.Ref) (map[string]compare.Verdict, error) {
+// returns those that are ready, and the work goes on. If versions are given,
+// only those are judged.
+func (c *Catalog) Verdicts(ctx context.Context, ref model.Ref, versions ...string) (map[string]compare.Verdict, error) {
 	unhurried := context.WithoutCancel(ctx)
 	p, err := c.Package(unhurried, ref)
 	if err != nil {
@@ -54,6 +55,9 @@ func (c *Catalog) Verdicts(ctx context.Context, ref model.Ref) (map[string]compa
 	}
 	steps := map[string]step{}
 	for i, newer := range p.Releases[:len(p.Releases)-1] {
+		if len(versions) > 0 && !slices.Contains(versions, newer.Version) {
+			continue
+		}
 		older := p.Releases[i+1]
 		// With the ref, since what a channel file declares is not in the digests.
 		pair := model.DigestOf(fmt.Append(nil, compareEdition, p.Ref, older.Version, older.Digest, newer.Version, newer.Digest))
@@ -64,7 +68,7 @@ func (c *Catalog) Verdicts(ctx context.Context, ref model.Ref) (map[string]compa
 		return verdicts, err
 	}
 	select {
-	case result := <-c.judge.packages.DoChan(p.Ref.String(), func() (any, error) { return nil, c.judgeAll(p.Ref, steps, missing) }):
+	case result := <-c.judge.packages.DoChan(fmt.Sprint(p.Ref, versions), func() (any, error) { return nil, c.judgeAll(p.Ref, steps, missing) }):
 		if result.Err != nil {
 			return nil, result.Err
 		}

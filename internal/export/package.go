@@ -124,7 +124,7 @@ func (w packageWriter) writeManifests(ctx context.Context, j *folder.Job, releas
 		return nil
 	}
 	namespace := install.DefaultNamespace(release.Ref, &release.Release)
-	manifests, err := install.RenderBundle(ctx, &release.Release, namespace, w.files.open)
+	manifests, err := install.RenderBundleWith(ctx, &release.Release, namespace, w.files.open, w.Schemas.Parse)
 	if errors.Is(err, model.ErrConflict) { // a live hub has no manifests for it either
 		return nil
 	} else if err != nil {
@@ -135,7 +135,7 @@ func (w packageWriter) writeManifests(ctx context.Context, j *folder.Job, releas
 
 func (w packageWriter) writeComparison(ctx context.Context, j *folder.Job, from, to *model.ReleaseDetail) (compare.Verdict, error) {
 	verdict, err := w.once(j, []any{"comparison", w.Heading(), from, to}, func(j *folder.Job) (string, error) {
-		report, err := compare.Releases(ctx, &from.Release, &to.Release, w.files.open)
+		report, err := compare.ReleasesWith(ctx, &from.Release, &to.Release, w.files.open, w.Schemas.Parse)
 		if err != nil {
 			return "", err
 		}

@@ -17,7 +17,7 @@ import (
 
 // Prefixes tell people, and secret scanners, what a value is.
 const (
-	tokenPrefix  = "hubd_source_"
+	tokenPrefix  = "hubd_source_" //nolint:gosec // no secret
 	secretPrefix = "whsec_"
 	proofPrefix  = "hubd-owner-"
 )

@@ -144,3 +144,26 @@ func TestABurstBecomesOneSync(t *testing.T) {
 		t.Errorf("%d jobs were queued: %v", after-before, err)
 	}
 }
+
+func TestWebhooksThatKeepComingCostTwoSyncsASecond(t *testing.T) {
+	h := startWith(t, hubtest.Options{Background: true})
+	repo := charttest.Serve(t, charttest.New("widget", "1.0.0"))
+	grant := h.register("", fields{"url": repo.URL, "name": "acme"})
+	settled := func() bool { return hubtest.JSON[model.SourceStatus](h.Hub, "/sources/acme").State == model.StateOK }
+	hubtest.Eventually(t, "the first sync ends", settled)
+	repo.Requests()
+
+	start := time.Now()
+	for i := range 40 {
+		if i == 39 {
+			repo.Publish(charttest.New("widget", "2.0.0"))
+		}
+		h.call(grant.WebhookSecret, "POST /hooks/acme", nil).is(http.StatusAccepted)
+	}
+	allowed := 2 + int(time.Since(start)/(500*time.Millisecond))
+	hubtest.Eventually(t, "the syncs end", settled)
+	h.offers("acme/helm/widget@2.0.0")
+	if syncs := strings.Count(strings.Join(repo.Requests(), " "), "index.yaml"); syncs > allowed {
+		t.Errorf("there were %d syncs, want at most %d", syncs, allowed)
+	}
+}

@@ -125,11 +125,11 @@ func (h testHub) listed() (*charttest.Repository, model.Grant) {
 
 func (h testHub) prove(repo *charttest.Repository, grants ...model.Grant) {
 	h.t.Helper()
-	var lines string
+	file := []byte("# Who may publish this.\n")
 	for _, grant := range grants {
-		lines += grant.Proof.Value + "\n"
+		file = append(file, grant.Proof.Value+"\n"...)
 	}
-	repo.SetFile(proofFile, []byte(lines))
+	repo.SetFile(proofFile, file)
 	h.Sync()
 }
 

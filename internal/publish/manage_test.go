@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/hubd/internal/hubtest"
+	"example.com/hubd/internal/ingest"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source/chart/charttest"
 )
@@ -14,7 +15,7 @@ func TestOnlyTheRightTokenIsObeyed(t *testing.T) {
 	h := start(t)
 	_, grant := h.listed()
 	other := h.register("", fields{"url": charttest.Serve(t).URL})
-	claim := decode[model.Grant](h.call("", "POST /sources/acme/claims", nil).is(http.StatusCreated))
+	claim := h.claim()
 
 	owners := map[string]any{
 		"PATCH /sources/acme": fields{"include": []string{"x"}}, "DELETE /sources/acme": nil, "POST /sources/acme/confirm": nil,
@@ -62,6 +63,19 @@ func TestTheOwnerSeesEachSync(t *testing.T) {
 		t.Errorf("changes: %+v", seen.Changes)
 	}
 	h.call(hostToken, "GET /audit?source=acme", nil).is(http.StatusOK, `"client":"127.0.0.1"`)
+
+	source, err := h.Store.Source(t.Context(), "acme")
+	must(t, err)
+	lease, err := h.Store.Lease(t.Context(), source.ID)
+	must(t, err)
+	lease.Requested = false
+	for range 3 {
+		must(t, h.Syncer.Warden.Record(t.Context(), lease, ingest.Report{State: model.StateOK, Unchanged: true}))
+	}
+	lease.Release(t.Context())
+	if s := h.show(grant).Syncs; len(s) != 4 || s[0].Requested {
+		t.Errorf("after three idle polls: %+v", s)
+	}
 
 	for range 50 {
 		h.Sync()

@@ -15,14 +15,14 @@ import (
 	"example.com/hubd/internal/source/ocitest"
 )
 
-func (h testHub) claim(name string) model.Grant {
+func (h testHub) claim() model.Grant {
 	h.t.Helper()
-	return decode[model.Grant](h.call("", "POST /sources/"+name+"/claims", nil).is(http.StatusCreated))
+	return decode[model.Grant](h.call("", "POST /sources/acme/claims", nil).is(http.StatusCreated))
 }
 
-func (h testHub) syncsAs(verified bool, name, when string) {
+func (h testHub) syncsAs(verified bool, when string) {
 	h.t.Helper()
-	if h.Sync(); h.verified(name) != verified {
+	if h.Sync(); h.verified("acme") != verified {
 		h.t.Errorf("%s, verified is %v", when, !verified)
 	}
 }
@@ -35,13 +35,13 @@ func TestTheProofInGit(t *testing.T) {
 	repo.Git("branch", "stable")
 	grant := h.register("", fields{"url": repo.URL, "name": "acme", "ref": "stable"})
 	repo.Commit(map[string]string{"docs/" + proofFile: grant.Proof.Value})
-	h.syncsAs(false, "acme", "with the proof in another folder")
+	h.syncsAs(false, "with the proof in another folder")
 	repo.Commit(map[string]string{proofFile: "\ufeff# ours\r\n" + grant.Proof.Value + "\r\n"})
-	h.syncsAs(true, "acme", "with the proof on the default branch")
-	h.syncsAs(true, "acme", "with no change")
+	h.syncsAs(true, "with the proof on the default branch")
+	h.syncsAs(true, "with no change")
 	repo.Remove(proofFile)
 	repo.Commit(nil)
-	h.syncsAs(false, "acme", "without the proof")
+	h.syncsAs(false, "without the proof")
 	h.logged("visitor register", "hub verify", "hub unverify")
 }
 
@@ -50,9 +50,9 @@ func TestTheProofInARegistry(t *testing.T) {
 	registry, archive := ocitest.Serve(t), charttest.New("widget", "1.0.0").Archive(t)
 	registry.PushChart("acme/widget:1.0.0", archive)
 	grant := h.register("", fields{"url": registry.URL("acme/widget")})
-	h.syncsAs(false, "acme", "at first")
+	h.syncsAs(false, "at first")
 	registry.PushChart("acme/widget:"+grant.Proof.Value, archive)
-	h.syncsAs(true, "acme", "with the tag")
+	h.syncsAs(true, "with the tag")
 	h.offers("acme/helm/widget@1.0.0")
 }
 
@@ -72,10 +72,10 @@ func TestNothingIsListedUnderAMarkThatCannotBeChecked(t *testing.T) {
 
 	repo.Publish(charttest.New("widget", "2.0.0"))
 	status.Store(http.StatusBadGateway)
-	h.syncsAs(true, "acme", "while the proof cannot be read")
+	h.syncsAs(true, "while the proof cannot be read")
 	h.offers("acme/helm/widget@1.0.0")
 	status.Store(http.StatusForbidden)
-	h.syncsAs(false, "acme", "once a bucket has no such file")
+	h.syncsAs(false, "once a bucket has no such file")
 	h.offers("acme/helm/widget@2.0.0")
 }
 
@@ -99,13 +99,13 @@ func TestOneOwnersSourcesShareAListing(t *testing.T) {
 func TestTheRealOwnerTakesOverAnUnverifiedSource(t *testing.T) {
 	h := start(t)
 	repo, squatter := h.listed()
-	idle, claim := h.claim("acme"), h.claim("acme")
+	idle, claim := h.claim(), h.claim()
 	h.call(squatter.Token, "DELETE /sources/acme", nil).is(http.StatusNoContent)
 	squatter = h.register("", fields{"url": repo.URL})
 	h.call(squatter.Token, "PUT /sources/acme/deprecation", fields{"notice": "Use my fork."}).is(http.StatusNoContent)
 	h.call(claim.WebhookSecret, "POST /hooks/acme", nil).is(http.StatusUnauthorized)
 	h.call(claim.Token, "POST /sources/acme/sync", nil).is(http.StatusAccepted)
-	h.syncsAs(false, "acme", "with a claim that is not proved")
+	h.syncsAs(false, "with a claim that is not proved")
 	h.show(squatter)
 
 	// The claim is settled even though the source cannot be listed.
@@ -128,7 +128,7 @@ func TestTakingOverAVerifiedSourceWaitsForTheHost(t *testing.T) {
 	repo, owner := h.listed()
 	h.prove(repo, owner)
 	h.prove(repo) // as when its domain changes hands
-	denied, granted, unproved := h.claim("acme"), h.claim("acme"), h.claim("acme")
+	denied, granted, unproved := h.claim(), h.claim(), h.claim()
 	h.prove(repo, denied, granted)
 	claims := h.show(owner).Claims
 	if h.show(granted).Standing != model.StandingContested || h.show(unproved).Standing != model.StandingClaimed || len(claims) != 2 || h.verified("acme") {
@@ -139,7 +139,7 @@ func TestTakingOverAVerifiedSourceWaitsForTheHost(t *testing.T) {
 	h.call(hostToken, fmt.Sprintf("POST /sources/acme/claims/%d/grant", claims[1].ID+1), nil).is(http.StatusNotFound)
 	h.call(hostToken, fmt.Sprintf("DELETE /sources/acme/claims/%d", claims[0].ID), nil).is(http.StatusNoContent)
 	h.call(hostToken, fmt.Sprintf("POST /sources/acme/claims/%d/grant", claims[1].ID), nil).is(http.StatusNoContent)
-	h.syncsAs(true, "acme", "after the host's grant")
+	h.syncsAs(true, "after the host's grant")
 	for token, status := range map[string]int{owner.Token: http.StatusUnauthorized, denied.Token: http.StatusUnauthorized, granted.Token: http.StatusOK} {
 		h.call(token, "POST /sources/acme/rotate/webhook-secret", nil).is(status)
 	}

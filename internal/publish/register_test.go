@@ -240,7 +240,7 @@ func TestWhatComesToNothingExpires(t *testing.T) {
 	h := start(t)
 	_, fruitful := h.listed()
 	barren := h.register("", fields{"url": charttest.Serve(t).URL, "name": "barren"})
-	claim := decode[model.Grant](h.call("", "POST /sources/acme/claims", nil).is(http.StatusCreated))
+	claim := h.claim()
 	h.Sync()
 	expires := h.show(barren).Expires
 	if !h.show(fruitful).Expires.IsZero() || time.Until(expires).Round(time.Hour) != 7*24*time.Hour {

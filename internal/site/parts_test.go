@@ -91,6 +91,17 @@ func TestInline(t *testing.T) {
 	}
 }
 
+func TestALongTextIsNotRepeatedWithoutEnd(t *testing.T) {
+	node, err := yamldoc.ParseOne([]byte(`{"long": {"description": "` + strings.Repeat("a", 1<<20) + `"}, "properties": {` +
+		strings.Repeat(`"a": {"$ref": "#/long"},`, 200) + `"b": {}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if size := len(readSchema(node, node).alone("")); size > 2*maxExpansion {
+		t.Errorf("got %d bytes", size)
+	}
+}
+
 func TestReferencesThatMultiplyAreCutShort(t *testing.T) {
 	text := `{"$ref": "#/d/x", "d": {`
 	for name := "x"; len(name) < 18; name += "x" {

@@ -16,10 +16,12 @@ const (
 	// A group of fields that is larger than this is shown once, and linked to
 	// after that. Large CRDs are mostly the same pod template, over and over.
 	repeatSize = 1500
-	// maxFields and maxReferences stop references that multiply.
-	maxFields     = 100_000
-	maxReferences = 20
-	fieldOverhead = 60
+	// These stop references that multiply.
+	maxExpansion   = 8 << 20 // bytes
+	maxReferences  = 20
+	maxDefinitions = 2000
+	fieldOverhead  = 60
+	nodeOverhead   = 10
 )
 
 // A field is one property of a JSON or OpenAPI schema.
@@ -50,15 +52,16 @@ type schema struct {
 }
 
 type schemaReader struct {
-	document *yamldoc.Node
-	followed []string // the references that led here
-	fields   int
-	seed     maphash.Seed
+	document  *yamldoc.Node
+	followed  []string                 // the references that led here
+	targets   map[string]*yamldoc.Node // by reference
+	expansion int                      // the size of all that references have led to
+	seed      maphash.Seed
 }
 
 // readSchema reads node, whose references point into document.
 func readSchema(node, document *yamldoc.Node) *schema {
-	r := schemaReader{document: document, seed: maphash.MakeSeed()}
+	r := schemaReader{document: document, targets: map[string]*yamldoc.Node{}, seed: maphash.MakeSeed()}
 	root := &field{}
 	r.read(root, node, true)
 	r.measure(root)
@@ -130,25 +133,40 @@ func (r *schemaReader) read(f *field, node *yamldoc.Node, typed bool) {
 }
 
 func (r *schemaReader) readProperties(f *field, properties *yamldoc.Node, required []string) {
+	slices.Sort(required)
 	for name, value := range yamldoc.Fields(properties) {
-		child := &field{name: name.Value, parent: f, required: slices.Contains(required, name.Value)}
+		child := &field{name: name.Value, parent: f}
+		_, child.required = slices.BinarySearch(required, name.Value)
 		r.read(child, value, true)
 		f.children = append(f.children, child)
-		r.fields++
 	}
 }
 
 // follow shows by name a reference that leads elsewhere, or back to itself.
 func (r *schemaReader) follow(f *field, reference string, typed bool) {
-	pointer, local := strings.CutPrefix(reference, "#/")
-	node := yamldoc.Get(r.document, strings.Split(pointer, "/")...)
-	if r.fields++; !local || node == nil || r.fields > maxFields || len(r.followed) == maxReferences || slices.Contains(r.followed, reference) {
+	node, known := r.targets[reference]
+	if pointer, local := strings.CutPrefix(reference, "#/"); local && !known && len(r.targets) < maxDefinitions {
+		node = yamldoc.Get(r.document, strings.Split(pointer, "/")...)
+		r.targets[reference] = node
+	}
+	if node == nil || r.expansion > maxExpansion || len(r.followed) == maxReferences || slices.Contains(r.followed, reference) {
 		f.rules = append(f.rules, fieldRule{"Defined by", reference})
 		return
 	}
-	r.followed = append(r.followed, reference)
+	r.followed, r.expansion = append(r.followed, reference), r.expansion+sizeOf(node)
 	r.read(f, node, typed)
 	r.followed = r.followed[:len(r.followed)-1]
+}
+
+func sizeOf(node *yamldoc.Node) int {
+	if node.Alias != nil {
+		return sizeOf(node.Alias)
+	}
+	size := nodeOverhead + len(node.Value)
+	for _, child := range node.Content {
+		size += sizeOf(child)
+	}
+	return size
 }
 
 // texts returns a list's entries, or a lone value.

@@ -125,7 +125,7 @@ func (a *Archive) read(rows func(table, io.Reader) error) error {
 		}
 	}
 	// Read on even after a failure: if the checksum is wrong, that is its cause.
-	if _, err := a.parts.NextRawPart(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a missing end
+	if _, err := a.parts.NextRawPart(); err != io.EOF { // a wrapped EOF is a missing end
 		return damaged(err)
 	}
 	if _, err := io.Copy(io.Discard, a.unpacked); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -42,12 +43,10 @@ func copyConfig(url, name string) (*pgxpool.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	for setting, value := range map[string]string{
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
 		"client_encoding": "UTF8", "DateStyle": "ISO", "IntervalStyle": "postgres", "bytea_output": "hex", "extra_float_digits": "3",
 		"statement_timeout": "0", "idle_in_transaction_session_timeout": "0", "idle_session_timeout": "0",
-	} {
-		config.ConnConfig.RuntimeParams[setting] = value
-	}
+	})
 	return config, nil
 }
 

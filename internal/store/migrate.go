@@ -91,7 +91,7 @@ func newMigrator(pool *pgxpool.Pool) (*migrator, error) {
 	if err != nil {
 		return nil, err
 	}
-	hub, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS, goose.WithAllowOutofOrder(true))
+	hub, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS)
 	if err != nil {
 		return nil, err
 	}

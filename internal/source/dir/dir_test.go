@@ -1,7 +1,6 @@
 package dir_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,17 +28,21 @@ func TestMain(m *testing.M) {
 
 const legacyPackage = "packageName: widget\nchannels: [{name: alpha, currentCSV: widget.v1.1.0}]\n"
 
-func catalog(versions ...string) string {
-	text := "schema: olm.package\nname: awl\ndefaultChannel: stable\n---\nschema: olm.channel\npackage: awl\nname: stable\nentries:\n"
-	for _, v := range versions {
-		text += "  - name: awl.v" + v + "\n"
-	}
-	for _, v := range versions {
-		text += fmt.Sprintf("---\nschema: olm.bundle\npackage: awl\nname: awl.v%s\nimage: registry.example.com/awl:%[1]s\n"+
-			"properties: [{type: olm.package, value: {packageName: awl, version: %[1]s}}]\n", v)
-	}
-	return text
-}
+const catalog = `schema: olm.package
+name: awl
+defaultChannel: stable
+---
+schema: olm.channel
+package: awl
+name: stable
+entries: [{name: awl.v1.1.0}]
+---
+schema: olm.bundle
+package: awl
+name: awl.v1.1.0
+image: registry.example.com/awl:1.1.0
+properties: [{type: olm.package, value: {packageName: awl, version: 1.1.0}}]
+`
 
 func TestLayouts(t *testing.T) {
 	widget := func(dir string) files { return bundle(dir, "widget", "1.0.0") }
@@ -95,7 +98,7 @@ func TestLayouts(t *testing.T) {
 			want:  "invalid-yaml w/w.package.yaml, partial",
 		},
 		"a bundle wins over its catalog's copy": {
-			files: merge(bundle("bundle", "awl", "1.1.0"), files{"catalog/index.yaml": catalog("1.1.0")}),
+			files: merge(bundle("bundle", "awl", "1.1.0"), files{"catalog/index.yaml": catalog}),
 			want:  "olm/awl 1.1.0",
 		},
 

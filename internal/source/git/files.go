@@ -49,7 +49,7 @@ func (l *fileLister) Write(p []byte) (int, error) {
 	for l.used <= maxListing {
 		entry, after, whole := bytes.Cut(rest, []byte{0})
 		if !whole {
-			l.pending = append(rest[:0], rest...)
+			l.pending = append(l.pending[:0], rest...)
 			return len(p), nil
 		}
 		rest = after

@@ -185,7 +185,7 @@ func (s *Server) asset(w http.ResponseWriter, r *http.Request) any {
 	if r.Header.Get("Accept") != "application/octet-stream" {
 		return map[string]string{"id": r.PathValue("id")}
 	}
-	http.Redirect(w, r, s.storage+"/"+r.PathValue("id")+"?signature=secret", http.StatusFound)
+	s.toStorage(w, r)
 	return nil
 }
 
@@ -195,7 +195,11 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	http.Redirect(w, r, s.storage+"/"+r.PathValue("id")+"?signature=secret", http.StatusFound)
+	s.toStorage(w, r)
+}
+
+func (s *Server) toStorage(w http.ResponseWriter, r *http.Request) {
+	http.Redirect(w, r, s.storage+"/"+r.PathValue("id")+"?signature=secret", http.StatusFound) //nolint:gosec // always to the test's own storage
 }
 
 func (s *Server) stored(w http.ResponseWriter, r *http.Request) {
