@@ -89,9 +89,7 @@ func Start(t testing.TB, options Options) *Hub {
 	})
 	h.Service, err = h.NewService(ctx, serving)
 	h.must(err)
-	if os.Getenv("HUBD_TEST_CONTRACT") != "" { // TODO
-		h.Handler = holdToContract(t, h.Routes, h.Handler)
-	}
+	h.Handler = holdToContract(t, h.Routes, h.Handler)
 	if !options.Background {
 		web.Config.Handler = h.Handler
 		web.Start()

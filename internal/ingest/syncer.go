@@ -16,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"example.com/hubd/internal/fetch"
+	"example.com/hubd/internal/format/helm"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source"
 	"example.com/hubd/internal/store"
@@ -34,7 +35,7 @@ const (
 type Syncer struct {
 	Store  *store.Store
 	Policy fetch.Policy
-	Charts source.ChartRenderer
+	Charts *helm.Renderer
 	List   source.Reader
 	Detect func(context.Context, *source.Env) (model.SourceKind, error)
 	// CacheDir holds a folder for each source.
@@ -183,7 +184,7 @@ func (r *run) run(ctx context.Context) error {
 		client.Close()
 	}()
 	env := &source.Env{
-		Source: r.lease.Config, Limits: r.Policy.Limits, Client: client, Files: &r.lease.Files, Charts: r.Charts,
+		Source: r.lease.Config, Limits: r.Policy.Limits, Client: client, Files: &r.lease.Files, Charts: r.Charts.Share(),
 		CacheDir: filepath.Join(r.CacheDir, strconv.FormatInt(r.lease.ID, 10)),
 	}
 	listing, err := r.list(ctx, env)

@@ -37,7 +37,7 @@ var (
 // newEnv returns what src is read with outside a sync. Its Client must be closed.
 func newEnv(syncer *ingest.Syncer, policy fetch.Policy, src model.Source) (*source.Env, error) {
 	client, err := fetch.NewClient(policy, src)
-	return &source.Env{Source: src, Limits: policy.Limits, Client: client, Files: discard{}, Charts: syncer.Charts}, err
+	return &source.Env{Source: src, Limits: policy.Limits, Client: client, Files: discard{}, Charts: syncer.Charts.Share()}, err
 }
 
 type discard struct{}

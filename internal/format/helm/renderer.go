@@ -31,7 +31,7 @@ type Renderer struct {
 // NewRenderer returns a renderer that keeps each chart within limits. The
 // program must call [ServeIfWorker].
 func NewRenderer(limits model.Limits) *Renderer {
-	r := &Renderer{limits: limits, idleTime: idleTime, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	r := &Renderer{limits: limits, idleTime: idleTime, slots: make(chan struct{}, runtime.GOMAXPROCS(0)+1)}
 	r.lifetime, r.end = context.WithCancelCause(context.Background())
 	return r
 }

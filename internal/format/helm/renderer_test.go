@@ -159,7 +159,7 @@ func TestWorkersAreFewAndRetire(t *testing.T) {
 	}
 	renders.Wait()
 	workers := idleWorkers(r)
-	if len(workers) == 0 || len(workers) > runtime.GOMAXPROCS(0) {
+	if len(workers) == 0 || len(workers) > runtime.GOMAXPROCS(0)+1 {
 		t.Fatalf("%d workers are kept", len(workers))
 	}
 	r.idleTime = time.Millisecond
