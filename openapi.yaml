@@ -847,6 +847,7 @@ paths:
         "200":
           description: For editors and validators.
           content: {application/schema+json: {}}
+        default: {$ref: "#/components/responses/Error"}
 
   /openapi.yaml:
     get:
@@ -857,6 +858,7 @@ paths:
         "200":
           description: OpenAPI 3.
           content: {application/yaml: {}}
+        default: {$ref: "#/components/responses/Error"}
 
 components:
   securitySchemes:

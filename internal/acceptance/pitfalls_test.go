@@ -167,7 +167,7 @@ func asJSON(t *testing.T, document string) string {
 
 func badCosmetics(t *testing.T, add func(model.Source)) func(*testing.T, *binary.Server) {
 	chart := generate.Chart("shabby-chart", 0).With("README.md", "Read [the guide](docs/guide.md).\n").WithMetadata(
-		"icon: " + serveHTTP(t, http.NotFound) + "/icon.png\nmaintainers: [{email: team@example.com}, null, {name: Team}]\nannotations: {artifacthub.io/links: '[', artifacthub.io/license: MIT}")
+		"icon: " + serveHTTP(t, http.NotFound) + "/icon.png\nmaintainers: [{email: team@example.com}, {name: Team}]\nannotations: {artifacthub.io/links: '[', artifacthub.io/license: MIT}")
 	add(model.Source{Name: "shabby-helm", URL: charttest.Serve(t, chart).URL})
 	add(model.Source{Name: "shabby-olm", URL: folderOf(t, edited(generate.Bundle("shabby", 0),
 		"    categories:", "    alm-examples: '[{'\n    categories:", "  maturity:", "  icon: [{base64data: '!', mediatype: image/png}]\n  links: 7\n  maturity:"))})

@@ -9,20 +9,26 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// parseJSON returns the nodes of data if that is one JSON object or array of at
-// most MaxDepth levels, and else nil. It is several times faster than the YAML
-// parser, which also lacks two of JSON's escapes.
-func parseJSON(data []byte) *Node {
+// parseJSON returns the documents of data if that is a stream of JSON objects
+// or arrays of at most MaxDepth levels, and else nil. It is several times faster
+// than the YAML parser, which also lacks streams and two of JSON's escapes.
+func parseJSON(data []byte) (documents []*Node) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if start := bytes.TrimSpace(data); len(start) == 0 || start[0] != '{' && start[0] != '[' {
 		return nil
 	}
 	p := jsonParser{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true)), data: data, line: 1}
-	root, err := p.node()
-	if _, end := p.ReadToken(); err != nil || !errors.Is(end, io.EOF) {
+	for p.PeekKind() == '{' || p.PeekKind() == '[' {
+		root, err := p.node()
+		if err != nil {
+			return nil
+		}
+		documents = append(documents, root)
+	}
+	if _, end := p.ReadToken(); !errors.Is(end, io.EOF) {
 		return nil
 	}
-	return root
+	return documents
 }
 
 type jsonParser struct {

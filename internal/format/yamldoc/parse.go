@@ -34,8 +34,8 @@ func Parse(data []byte) ([]*Node, error) {
 // Parse is [Parse] for a part of the budget's file.
 func (b *Budget) Parse(data []byte) ([]*Node, error) {
 	defer takeTurn(data)()
-	if root := parseJSON(data); root != nil {
-		return []*Node{root}, nil
+	if documents := parseJSON(data); documents != nil {
+		return documents, nil
 	}
 	var documents []*Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
