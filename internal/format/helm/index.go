@@ -10,6 +10,10 @@ import (
 	"example.com/hubd/internal/model"
 )
 
+// maxEntries bounds the entries of an index, broken ones included. Tiny ones take
+// far more memory than their text.
+const maxEntries = 250_000
+
 // An Index is what a repository's index.yaml points at. Its problems have a
 // line, and no path.
 type Index struct {
@@ -52,7 +56,7 @@ func ParseIndex(data []byte, admits func(chart string) bool) (*Index, error) {
 	default:
 		r.readBlocks(data)
 	}
-	if r.unparsed {
+	if r.unparsed && !r.overfull() {
 		// Anchors, and YAML's flow style, do not survive being read in pieces.
 		if documents, err := parseBounded(data); err == nil && len(documents) > 0 {
 			r = &indexReader{admits: admits}
@@ -60,6 +64,8 @@ func ParseIndex(data []byte, admits func(chart string) bool) (*Index, error) {
 		}
 	}
 	switch {
+	case r.overfull():
+		return nil, model.Problemf(model.CodeTooLarge, "", "the index has more entries than the limit of %d", maxEntries).WithFix("narrow it with include or exclude")
 	case r.hasEntries:
 		return &r.Index, nil
 	case len(r.Problems) > 0:
@@ -80,14 +86,19 @@ type indexReader struct {
 	unparsed   bool // some piece was not YAML
 }
 
+func (r *indexReader) overfull() bool { return len(r.Entries)+len(r.Problems) > maxEntries }
+
 // lose records what may have been an entry.
 func (r *indexReader) lose(p model.Problem, line int) {
-	p.Line = line
-	r.Partial = true
-	r.Problems = append(r.Problems, p)
+	if p.Line, r.Partial = line, true; !r.overfull() {
+		r.Problems = append(r.Problems, p)
+	}
 }
 
 func (r *indexReader) parse(piece []byte, offset int) *yamldoc.Node {
+	if r.overfull() {
+		return nil
+	}
 	documents, err := parseBounded(piece)
 	if err != nil {
 		p := model.AsProblem(err, model.CodeInvalidIndex, "")
