@@ -36,10 +36,11 @@ func (p *Publisher) Edit(ctx context.Context, c Caller, name string, revise func
 	if changed == "" {
 		return nil
 	}
-	proved, err := p.vetEdit(ctx, c, seen, src)
+	kind, proved, err := p.vetEdit(ctx, c, seen, src)
 	if err != nil {
 		return err
 	}
+	src.URL = readURL(src.URL, kind)
 	return p.change(ctx, c, name, "edit", func(a *store.Amendment, r *store.Registration) (string, error) {
 		if !reflect.DeepEqual(r.Config, seen.Config) || r.Standing != seen.Standing || r.Yielded != seen.Yielded && moves(r, src) {
 			return "", errOvertaken
@@ -59,27 +60,27 @@ func moves(r *store.Registration, src model.Source) bool {
 	return r.Config.URL != src.URL || r.Config.Path != src.Path
 }
 
-// vetEdit reports whether a source that moves has its proof at the new place.
+// vetEdit returns the kind of a source that moves, and whether its proof is at the new place.
 // One that has been listed moves only from and to places that its owner controls,
 // or a stranger could list a project's URL and then swap in another.
-func (p *Publisher) vetEdit(ctx context.Context, c Caller, r *store.Registration, src model.Source) (proved bool, err error) {
+func (p *Publisher) vetEdit(ctx context.Context, c Caller, r *store.Registration, src model.Source) (kind model.SourceKind, proved bool, err error) {
 	host := p.isHost(c)
 	if src.CatalogImage != "" && src.CatalogImage != r.Config.CatalogImage && r.Owner == "" && !host {
-		return false, errCatalogImage
+		return "", false, errCatalogImage
 	}
 	if !moves(r, src) {
 		_, err := p.probe(ctx, c, src)
-		return false, err
+		return "", false, err
 	}
 	needsProof := !host && (r.Yielded || src.CatalogImage != "")
 	switch {
 	case !p.trusts(c) && r.Standing == model.StandingApproved:
-		return false, model.Errorf(model.ErrForbidden, "on this hub, only the host can change an approved source's URL or path")
+		return "", false, model.Errorf(model.ErrForbidden, "on this hub, only the host can change an approved source's URL or path")
 	case needsProof && r.Owner == "":
-		return false, model.Errorf(model.ErrForbidden, "a source that has been listed can move only once it is verified")
+		return "", false, model.Errorf(model.ErrForbidden, "a source that has been listed can move only once it is verified")
 	}
 	if src.Kind, err = p.probe(ctx, c, src); err != nil || r.Owner == "" {
-		return false, err
+		return src.Kind, false, err
 	}
 	err = p.look(ctx, c, src, previewTime, func(ctx context.Context, env *source.Env) error {
 		proofs, err := readProofs(ctx, env)
@@ -89,7 +90,7 @@ func (p *Publisher) vetEdit(ctx context.Context, c Caller, r *store.Registration
 	if err == nil && needsProof && !proved {
 		err = model.Errorf(model.ErrForbidden, "put the source's proof, %s, at the new place first", r.Proof)
 	}
-	return proved, err
+	return src.Kind, proved, err
 }
 
 func move(ctx context.Context, a *store.Amendment, r *store.Registration, to store.Place, proved bool) error {

@@ -147,11 +147,27 @@ func takeDownSource(ctx context.Context, a *store.Amendment, r *store.Registrati
 		return model.Errorf(model.ErrConflict, "%s is curated: take it out of the sources file first", r.Config.Name)
 	}
 	if address := placeOf(r.Config).Address; address != "" {
+		if err := spareVerified(ctx, a.Ledger, r, address); err != nil {
+			return err
+		}
 		if err := a.Block(ctx, address, reason, append(slices.Clone(r.FormerNames), r.Config.Name)...); err != nil {
 			return err
 		}
 	}
 	return a.Purge(ctx, r)
+}
+
+// spareVerified refuses to block the address of r where another owner has proved
+// theirs: anyone can register a folder of someone else's repository.
+func spareVerified(ctx context.Context, ledger store.Ledger, r *store.Registration, address string) error {
+	covered, err := ledger.Covered(ctx, address)
+	for _, other := range covered {
+		if other.Owner != "" && other.Owner != r.Owner && other.BlockReason == nil {
+			return model.Errorf(model.ErrConflict, "that would also unlist the verified source %s: remove %s or take down its packages instead, or block %s first",
+				other.Config.Name, r.Config.Name, address)
+		}
+	}
+	return err
 }
 
 // resolveTakedown returns no takedown where target is a whole source.

@@ -98,6 +98,18 @@ func TestTakingASourceDownPurgesIt(t *testing.T) {
 	h.register("", fields{"url": repo.URL, "name": "acme"})
 }
 
+func TestATakedownSparesAVerifiedNeighbour(t *testing.T) {
+	h := start(t)
+	repo, grant := h.listed()
+	h.prove(repo, grant)
+	h.register("", fields{"url": repo.URL + "?copy", "name": "stranger"})
+	h.call(hostToken, "POST /takedowns", fields{"target": "stranger"}).is(http.StatusConflict, "the verified source acme")
+	h.offers("acme/helm/widget@1.1.0")
+
+	h.call(hostToken, "POST /blocks", fields{"target": repo.URL}).is(http.StatusCreated)
+	h.call(hostToken, "POST /takedowns", fields{"target": "stranger"}).is(http.StatusNoContent)
+}
+
 func TestWhatIsTakenDownStaysDown(t *testing.T) {
 	h := start(t)
 	repo, grant := h.listed()

@@ -38,6 +38,15 @@ func placeOf(src model.Source) store.Place {
 	return store.Place{Address: hostOf(u) + (&url.URL{Path: at}).EscapedPath(), Part: src.Path + "?" + variant}
 }
 
+// readURL returns what a source of some kind reads of its URL. A repository's
+// query, which browsers add, would otherwise make a second place of it.
+func readURL(address string, kind model.SourceKind) string {
+	if kind == model.KindGit || kind == model.KindGitHubReleases {
+		address, _, _ = strings.Cut(address, "?")
+	}
+	return address
+}
+
 // hostOf spells u's host as it is dialled, with its port unless that is a default one.
 func hostOf(u *url.URL) string {
 	host := strings.ToLower(u.Hostname())

@@ -140,6 +140,10 @@ func (p *Publisher) Preview(ctx context.Context, c Caller, application model.App
 	if problem, passable := p.passable(c, err); passable {
 		preview.Partial, preview.Problems, err = true, []model.Problem{problem}, nil
 	}
+	if err == nil {
+		src.URL = readURL(src.URL, preview.Kind)
+		_, err = vacancy(ctx, p.store.Ledger(), placeOf(src))
+	}
 	model.FillLists(preview)
 	return preview, err
 }

@@ -37,6 +37,7 @@ func (p *Publisher) Register(ctx context.Context, c Caller, application model.Ap
 	if err != nil {
 		return nil, err
 	}
+	src.URL = readURL(src.URL, kind)
 	if err := p.spend(ctx, c, registrations); err != nil {
 		return nil, err
 	}

@@ -176,6 +176,20 @@ func TestAPlaceHasOneSource(t *testing.T) {
 	}
 }
 
+func TestAQueryMakesNoSecondPlaceOfARepository(t *testing.T) {
+	h := start(t)
+	repo := gittest.New(t)
+	repo.Commit(charttest.New("widget", "1.0.0").Files)
+	if got := h.show(h.register("", fields{"url": repo.URL + "?tab=readme-ov-file"})).Settings.URL; got != repo.URL {
+		t.Errorf("the URL is %s", got)
+	}
+	again := fields{"url": repo.URL + "?tab=license"}
+	h.call("", "POST /preview", again).is(http.StatusConflict)
+	h.call("", "POST /sources", again).is(http.StatusConflict)
+	other := h.register("", fields{"url": charttest.Serve(t).URL})
+	h.call(other.Token, "PATCH /sources/"+other.Name, again).is(http.StatusConflict)
+}
+
 func TestCuratedNamesCannotBeSquatted(t *testing.T) {
 	h := start(t)
 	_, squatter := h.listed()

@@ -19,6 +19,11 @@ func (l Ledger) BlockOn(ctx context.Context, address string) (*model.Block, erro
 	return first(l.blocks(ctx, `covers(address, $1)`, address))
 }
 
+// Covered returns the registered sources that a block on an address would cover.
+func (l Ledger) Covered(ctx context.Context, address string) ([]Registration, error) {
+	return l.list(ctx, `NOT s.curated AND covers($1, r.address)`, address)
+}
+
 // Block unlists the registered sources that an address covers, and bars new
 // ones. No source may have one of names while the block lasts.
 func (a *Amendment) Block(ctx context.Context, address, reason string, names ...string) error {

@@ -98,8 +98,10 @@ func (f *faults) checkURL(s *model.Source) {
 	default:
 		if u, err := url.Parse(s.URL); err != nil || u.Host == "" {
 			f.add("url", "it is not a valid address")
-		} else if u.User != nil {
+		} else if u.User != nil && s.Curated {
 			f.add("url", "it must not hold a login: give that under auth")
+		} else if u.User != nil {
+			f.add("url", "it must not hold a login: only the hub's host can add a private source")
 		}
 	}
 }
