@@ -30,7 +30,7 @@ func bundleCommand() *cobra.Command {
 	flags.StringSliceVar(&options.Channels, "channels", nil, "the `channels` that offer it (default: those of the version before)")
 	flags.StringVar(&options.DefaultChannel, "default-channel", "", "the package's default `channel`")
 	flags.StringVar(&options.Replaces, "replaces", "", "the `version` or bundle that it upgrades from, or none (default: the one before)")
-	flags.StringSliceVar(&options.Exclude, "exclude", nil, "a `glob` over files, kinds or Kind/name to leave out; may be repeated")
+	flags.StringSliceVar(&options.Exclude, "exclude", nil, "a `glob` over files or Kind/name, or a kind, to leave out; may be repeated")
 	flags.StringSliceVar(&options.Values, "values", nil, "a values `file` for the chart; may be repeated")
 	flags.StringVar(&options.Config, "config", "", "the `file` to follow (default hubd.yaml, if it is there)")
 	flags.BoolVar(&options.Force, "force", false, "allow files, descriptions and examples that people wrote to be replaced or removed")

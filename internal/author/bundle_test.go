@@ -186,6 +186,29 @@ func TestBundleHistory(t *testing.T) {
 	lacks(t, told(report.Problems, true), "heads")
 }
 
+func TestBundleWarnsOfABackport(t *testing.T) {
+	inFolder(t, files{"install.yaml": install})
+	warnings := func(args ...string) string {
+		return told(bundle(t, append([]string{"install.yaml", "--to", "v/${version}", "--version"}, args...)...).Problems, true)
+	}
+	lacks(t, warnings("1.0.0")+warnings("1.1.0")+warnings("1.0.1", "--channels", "1.0"), "two heads")
+	contains(t, warnings("1.0.2", "--channels", "stable"), "widget-operator.v1.1.0 neither replaces nor skips widget-operator.v1.0.2")
+}
+
+func TestBundleWarnsOfAMissingBinding(t *testing.T) {
+	inFolder(t, files{"install.yaml": install})
+	lacks(t, told(bundle(t, "install.yaml").Problems, true), "bound to nobody")
+	contains(t, told(bundle(t, "install.yaml", "--exclude", "*Binding/*").Problems, true), "is bound to nobody, and the CSV grants the operator nothing")
+}
+
+func TestBundleWarnsIfAHubWouldNotListIt(t *testing.T) {
+	const config = "apiVersion: hubd/v1\nkind: Operator\nname: widget-operator\ninstall:\n  manifest: {path: install.yaml}\n"
+	inFolder(t, files{"install.yaml": install, "hubd.yaml": config})
+	contains(t, told(bundle(t).Problems, true), "a hub will not list it", "olm: {bundle: bundle}")
+	inFolder(t, files{"install.yaml": install, "hubd.yaml": config + "  olm: {bundle: bundle}\n"})
+	lacks(t, told(bundle(t).Problems, true), "a hub will not list it")
+}
+
 func TestBundleStartsFromTheVersionBefore(t *testing.T) {
 	inFolder(t, files{"install.yaml": install})
 	bundle(t, "install.yaml", "--to", "v/${version}", "--channels", "3.10")

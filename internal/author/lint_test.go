@@ -3,6 +3,7 @@ package author_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -141,4 +142,17 @@ func TestLintPassesOverSupersededBundles(t *testing.T) {
 	linted(t, true)
 	linted(t, false, "--every-bundle")
 	linted(t, false, "1.0.0")
+}
+
+func TestLintPrintsOnlyItsReport(t *testing.T) {
+	inFolder(t, files{"install.yaml": install})
+	bundle(t, "install.yaml")
+	edit(t, csvFile, "displayName: Widget Operator", "displayName: 2048")
+	stray, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
+	check(t, err)
+	defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
+	os.Stdout = stray
+	contains(t, told(linted(t, true, "bundle").Problems, true), "spec.displayName: OLM expects string, and finds number")
+	check(t, stray.Close())
+	equal(t, "", read(t, stray.Name()))
 }

@@ -77,6 +77,7 @@ func (g *generator) run(ctx context.Context) error {
 	if g.validate(files); g.failed() {
 		return nil
 	}
+	g.noteUnpublished()
 	return g.save(files)
 }
 
@@ -114,7 +115,10 @@ func (g *generator) identify(w *workspace.Workspace, parts *parts) (err error) {
 	if g.Bundle = bundleName(g.Package, g.Version); !g.isNewVersion() && g.base.Package == g.Package {
 		g.Bundle = cmp.Or(yamldoc.Text(g.base.csv, "metadata", "name"), g.Bundle)
 	}
-	return g.place(earlier)
+	if err := g.place(earlier); err != nil || !versioned || g.existing.csv != nil {
+		return err
+	}
+	return g.noteFork()
 }
 
 // fullVersion spells a version as OLM needs it: three numbers, and no "v".

@@ -17,20 +17,29 @@ const (
 	noPredecessor    = "none"
 )
 
-// earlierFolders returns the bundles of lower versions, highest first, as far
-// down as it takes to find one in each channel that the new one may join.
-func (g *generator) earlierFolders() (earlier []*folder, err error) {
+// otherVersions returns the folders of the higher and of the lower versions, highest first.
+func (g *generator) otherVersions() (higher, lower []string) {
 	prefix, suffix, _ := strings.Cut(filepath.Clean(g.options.To), versionPlaceholder)
-	dirs, err := filepath.Glob(escapeGlob(prefix) + "*" + escapeGlob(suffix))
-	if err != nil {
-		return nil, err
-	}
+	dirs, _ := filepath.Glob(escapeGlob(prefix) + "*" + escapeGlob(suffix)) // escaped, it is a valid pattern
 	versionOf := func(dir string) string { return strings.TrimSuffix(strings.TrimPrefix(dir, prefix), suffix) }
 	slices.SortFunc(dirs, func(a, b string) int { return model.CompareVersions(versionOf(b), versionOf(a)) })
 	for _, dir := range dirs {
-		if !model.ValidVersion(versionOf(dir)) || !exists(dir, annotationsFile) || model.CompareVersions(strings.TrimPrefix(versionOf(dir), "v"), g.Version) >= 0 {
-			continue
+		switch order := model.CompareVersions(strings.TrimPrefix(versionOf(dir), "v"), g.Version); {
+		case !model.ValidVersion(versionOf(dir)) || !exists(dir, annotationsFile):
+		case order > 0:
+			higher = append(higher, dir)
+		case order < 0:
+			lower = append(lower, dir)
 		}
+	}
+	return higher, lower
+}
+
+// earlierFolders returns the bundles of lower versions, highest first, as far
+// down as it takes to find one in each channel that the new one may join.
+func (g *generator) earlierFolders() (earlier []*folder, err error) {
+	_, lower := g.otherVersions()
+	for _, dir := range lower {
 		f, err := readFolder(dir)
 		if err != nil {
 			return nil, err
@@ -127,6 +136,29 @@ func (g *generator) follow(earlier []*folder) {
 	for _, f := range slices.Backward(previews) {
 		g.Skips = append(g.Skips, f.name())
 	}
+}
+
+// noteFork tells where a new version, such as a backport, is put below another
+// of its channel. Nothing upgrades from it then, and OLM refuses two heads.
+func (g *generator) noteFork() error {
+	higher, _ := g.otherVersions()
+	for _, dir := range slices.Backward(higher) {
+		next, err := readFolder(dir)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(g.Channels, func(name string) bool { return slices.Contains(next.Channels, name) })
+		if i < 0 {
+			continue
+		}
+		skips := yamldoc.Items(yamldoc.Get(next.csv, "spec", "skips"))
+		if next.replaces() != g.Bundle && !slices.ContainsFunc(skips, func(skip *yamldoc.Node) bool { return skip.Value == g.Bundle }) {
+			g.report(model.Warningf(model.CodeInvalidGraph, next.csvPath(), "%s neither replaces nor skips %s, so the channel %s has two heads", next.name(), g.Bundle, g.Channels[i]).
+				WithFix("add it to spec.skips there, or give it a channel of its own with --channels"))
+		}
+		break
+	}
+	return nil
 }
 
 // splitPreviews cuts earlier before its highest stable version.

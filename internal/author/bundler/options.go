@@ -87,6 +87,23 @@ func (g *generator) configure() error {
 	return nil
 }
 
+// noteUnpublished tells once, of a new folder, that hubd.yaml keeps a hub from finding it.
+func (g *generator) noteUnpublished() {
+	if g.options.Config != channel.FileName || g.existing.csv != nil {
+		return
+	}
+	installs := []channel.Install{g.config.Install}
+	for _, release := range g.config.Releases {
+		if version, _ := fullVersion(release.Version); version == g.Version { // a bad one is not it
+			installs = append(installs, release.Install)
+		}
+	}
+	if !slices.ContainsFunc(installs, func(install channel.Install) bool { return install.OLM != nil }) {
+		g.report(model.Warningf(model.CodeInvalidField, g.options.Config, "no install names this bundle, so a hub will not list it").
+			WithFix("add to the install of %s: olm: {bundle: %s}", g.Version, g.Folder))
+	}
+}
+
 // localInput returns the manifest, or else the chart, that install publishes from the repository.
 func localInput(install channel.Install) []string {
 	var ref string

@@ -59,7 +59,20 @@ func (p *parts) takePermissions() {
 		}
 	}
 	p.take(func(o *object) bool { return folded[o] && !stillBound[o] && !p.isAggregated(o) })
+	p.noteUnbound(stillBound)
 	p.takeAccounts()
+}
+
+// noteUnbound tells of the roles whose binding seems to be missing from the input.
+func (p *parts) noteUnbound(bound map[*object]bool) {
+	if len(p.permissions)+len(p.clusterPermissions) > 0 {
+		return // spare roles are then meant for the operator's users
+	}
+	for _, role := range p.all("Role", "ClusterRole") {
+		if !bound[role] && !p.isAggregated(role) {
+			p.report(role.warningf("is bound to nobody, and the CSV grants the operator nothing").WithFix("add the role's binding to the input"))
+		}
+	}
 }
 
 func (p *parts) roleOf(binding *object) (found *object) {

@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"example.com/hubd/internal/format/manifest"
@@ -55,6 +56,9 @@ func checkFile(data []byte) *checkedFile {
 		c.problems, c.unreadable = append(c.problems, decodeProblem(c.object, err)), true
 		return c
 	}
+	if c.csv != nil {
+		c.checkQuoting()
+	}
 	c.problems = append(c.problems, explain(c.object, validation.ObjectValidator.Validate(c.unstructured()))...)
 	for _, p := range explain(c.object, validation.CustomResourceDefinitionValidator.Validate(c.typedCRD())) {
 		if c.oldCRD != nil { // it is held to the rules of v1, so it may be blamed for a default
@@ -80,6 +84,18 @@ func (c *checkedFile) decode(data []byte) error {
 	return problemAt(c.object, "apiVersion", "%q is not a version of CRDs", c.object.APIVersion).WithFix("write %s", apiextensionsv1.SchemeGroupVersion)
 }
 
+// checkQuoting finds a number or a boolean in place of text. The validators take
+// it as text, but a catalog hands OLM the CSV as JSON.
+func (c *checkedFile) checkQuoting() {
+	data, err := json.Marshal(c.object.Unstructured())
+	if err == nil {
+		err = json.Unmarshal(data, new(v1alpha1.ClusterServiceVersion))
+	}
+	if _, misfit := errors.AsType[*json.UnmarshalTypeError](err); misfit {
+		c.problems = append(c.problems, decodeProblem(c.object, err).WithFix("put the value in quotes").AsWarning())
+	}
+}
+
 func decodeProblem(o manifest.Object, err error) model.Problem {
 	if p, ok := errors.AsType[model.Problem](err); ok {
 		return p
@@ -94,6 +110,12 @@ func decodeProblem(o manifest.Object, err error) model.Problem {
 }
 
 func (c *checkedFile) unstructured() *unstructured.Unstructured {
+	// A validator prints to standard output if it cannot convert a CSV back.
+	if c.csv != nil {
+		if object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(c.csv); err == nil {
+			return &unstructured.Unstructured{Object: object}
+		}
+	}
 	return &unstructured.Unstructured{Object: c.object.Unstructured()}
 }
 
