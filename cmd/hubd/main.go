@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"example.com/hubd/internal/author"
 	"example.com/hubd/internal/cli"
 	"example.com/hubd/internal/format/helm"
 	"example.com/hubd/internal/guard"
@@ -49,11 +50,27 @@ func rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
 	}
-	addGroup(root, "Run a hub:", append([]*cobra.Command{serveCommand(), syncCommand(), exportCommand()}, hostCommands()...)...)
+	addGroup(root, "Run a hub:", serveCommand(), syncCommand(), exportCommand(), tokenCommand(), backupCommand(), restoreCommand(), versionCommand())
 	addGroup(root, "Use a hub:", cli.Commands()...)
-	addGroup(root, "Publish an operator:", append(authorCommands(), sourceCommand())...)
+	addGroup(root, "Publish an operator:", append(author.Commands(), cli.SourceCommand())...)
 	addGroup(root, "Protect a cluster:", guard.Command())
+	explainArguments(root)
 	return root
+}
+
+// explainArguments has a command that gets too few or too many name those that it takes.
+func explainArguments(cmd *cobra.Command) {
+	for _, sub := range cmd.Commands() {
+		explainArguments(sub)
+	}
+	if check := cmd.Args; check != nil && !cmd.HasSubCommands() {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if check(cmd, args) != nil {
+				return fmt.Errorf("wrong number of arguments; use: %s", cmd.UseLine())
+			}
+			return nil
+		}
+	}
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

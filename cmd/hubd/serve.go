@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/hubd/internal/hub"
 	"example.com/hubd/internal/model"
@@ -53,6 +56,28 @@ func serveCommand() *cobra.Command {
 		return service.Serve(ctx, listener)
 	}
 	return cmd
+}
+
+func publishingFlags(flags *pflag.FlagSet, config *hub.Config) {
+	publishing := &config.Publishing
+	publishing.AdminToken = os.Getenv("HUBD_ADMIN_TOKEN") // no flag, which any user could list
+	publishing.Budget = 20 << 30
+	flags.Var(&publishing.Mode, "registration", "open, approval or closed (default open, but approval with --allow-net)")
+	flags.IntVar(&publishing.PerHour, "registrations-per-hour", 30, "registrations from one client; 0 lifts the limit, as does --rate-limit 0")
+	flags.Var((*sizeValue)(&publishing.Budget), "registered-budget", "space for all registered sources, past which they are paused")
+}
+
+func accessFlags(flags *pflag.FlagSet, serving *hub.ServeConfig) {
+	access, oidc := &serving.Access, &serving.Access.OIDC
+	flags.BoolVar(&access.TokensOnly, "private", false, "answer only those with a read token; --oidc-issuer implies it")
+	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of the OpenID Connect provider that people sign in with")
+	flags.StringVar(&oidc.ClientID, "oidc-client-id", "", "the hub's client `id` at the provider")
+	flags.StringVar(&oidc.ClientSecret, "oidc-client-secret", "", "the client's `secret`; best set as HUBD_OIDC_CLIENT_SECRET")
+	flags.StringSliceVar(&oidc.Allow, "oidc-allow", nil, "`rule` for who may sign in: CLAIM=VALUE, email=*@DOMAIN or anyone; may be repeated")
+	flags.StringSliceVar(&oidc.Scopes, "oidc-scopes", []string{"email", "profile"}, "`scopes` to ask for, besides openid")
+	flags.StringVar(&oidc.CAFile, "oidc-ca-file", "", "certificate `file` of the provider's own authority")
+	flags.DurationVar(&oidc.SessionLifetime, "session-lifetime", 12*time.Hour, "how long a sign-in lasts")
+	flags.DurationVar(&oidc.TokenLifetime, "personal-token-lifetime", 30*24*time.Hour, "how long the tokens last that people make for themselves; 0 forbids them")
 }
 
 func listen(ctx context.Context, address, certFile, keyFile string) (_ net.Listener, url string, _ error) {
