@@ -27,8 +27,9 @@ resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {cpu: "2", memory: 3Gi}
 
-# Room for each replica's git clones, which it can always fetch again.
-cacheSize: 10Gi
+# Room for each replica's git clones, which it can always fetch again. A pod
+# that passes it is evicted, so keep it above registered-budget (20 GiB).
+cacheSize: 30Gi
 
 # An Ingress for the host and the path of baseURL.
 ingress:

@@ -62,9 +62,9 @@ func New(o Options) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Probes go past every limit: a busy replica is not a dead one.
 		switch path := r.URL.Path; {
-		case path == "/healthz":
+		case path == "/healthz" || path == o.BasePath+"/healthz":
 			probe(w, nil)
-		case path == "/readyz":
+		case path == "/readyz" || path == o.BasePath+"/readyz":
 			probe(w, o.Ready(r.Context()))
 		case o.BasePath != "" && strings.HasPrefix(path, o.BasePath+"/"):
 			stripped.ServeHTTP(w, r)

@@ -125,6 +125,13 @@ func TestRateLimitSparesProbes(t *testing.T) {
 	}
 }
 
+func TestProbesAnswerBelowTheBasePath(t *testing.T) {
+	f := newFixture(func(o *Options) { o.BasePath = "/hub" })
+	if live, ready := f.get("/hub/healthz").Code, f.get("/hub/readyz").Code; live != http.StatusOK || ready != http.StatusServiceUnavailable {
+		t.Errorf("healthz %d, readyz %d", live, ready)
+	}
+}
+
 func TestAPanicIsA500WithoutItsCause(t *testing.T) {
 	w := newFixture(func(*Options) {}).get("/api/v1/panic")
 	if w.Code != http.StatusInternalServerError || strings.Contains(w.Body.String(), "secret") || w.Header().Get("X-Request-Id") == "" {
