@@ -100,7 +100,7 @@ func (g *generator) noteUnpublished() {
 	}
 	if !slices.ContainsFunc(installs, func(install channel.Install) bool { return install.OLM != nil }) {
 		g.report(model.Warningf(model.CodeInvalidField, g.options.Config, "no install names this bundle, so a hub will not list it").
-			WithFix("add to the install of %s: olm: {bundle: %s}", g.Version, g.Folder))
+			WithFix("add olm: {bundle: %s} to the release's install", g.Folder))
 	}
 }
 
