@@ -20,7 +20,7 @@ import (
 
 const (
 	sourcesAtOnce = 4
-	problemsShown = 10 // of one source
+	problemsShown = 5 // of one code, in one source
 )
 
 // SyncOptions says what [Hub.SyncOnce] does.
@@ -136,16 +136,30 @@ func writeProblems(out io.Writer, r synced) {
 	if r.Config.Restricted() {
 		fmt.Fprintln(out, "  note: "+restrictedNote)
 	}
-	for _, p := range problems[:min(len(problems), problemsShown)] {
-		level := "error"
-		if p.Warning {
+	for _, alike := range byCode(problems) {
+		level, shown := "error", alike[:min(len(alike), problemsShown)]
+		if alike[0].Warning {
 			level = "warning"
 		}
-		fmt.Fprintf(out, "  %s: %s\n", level, model.OneLine(p.Error(), 500))
+		for _, p := range shown {
+			fmt.Fprintf(out, "  %s: %s\n", level, model.OneLine(p.Error(), 500))
+		}
+		if more := len(alike) - len(shown); more > 0 {
+			fmt.Fprintf(out, "    and %d more with the code %s, at %s/sources/%s\n", more, alike[0].Code, model.APIPrefix, r.status.Name)
+		}
 	}
-	if more := len(problems) - problemsShown; more > 0 {
-		fmt.Fprintf(out, "  and %d more, at %s/sources/%s\n", more, model.APIPrefix, r.status.Name)
+}
+
+// byCode groups problems in the order in which they come, errors apart from warnings.
+func byCode(problems []model.Problem) (groups [][]model.Problem) {
+	for _, p := range problems {
+		i := slices.IndexFunc(groups, func(g []model.Problem) bool { return g[0].Code == p.Code && g[0].Warning == p.Warning })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], p)
 	}
+	return groups
 }
 
 const restrictedNote = "it has credentials, so an open hub lists it only if it says public: true"

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -122,4 +124,28 @@ func (p Problem) Error() string {
 		text += " (" + p.Fix + ")"
 	}
 	return text
+}
+
+// particulars matches what differs between the messages of one cause: quoted
+// text, versions, hosts and paths.
+var particulars = regexp.MustCompile(`"[^"]*"|\S*[\d./]\S*`)
+
+// RankProblems puts errors before warnings, and within each, the many repeats
+// of a cause last. A list that is then cut short still shows the rare causes.
+func RankProblems(problems []Problem) []Problem {
+	const examples = 3
+	var ranks [4][]Problem
+	seen := map[string]int{}
+	for _, p := range problems {
+		rank := 0
+		if p.Warning {
+			rank = 2
+		}
+		cause := fmt.Sprint(rank, p.Code, particulars.ReplaceAllString(p.Message, ""))
+		if seen[cause]++; seen[cause] > examples {
+			rank++
+		}
+		ranks[rank] = append(ranks[rank], p)
+	}
+	return append([]Problem{}, slices.Concat(ranks[:]...)...) // never null in JSON
 }

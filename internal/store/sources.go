@@ -68,7 +68,7 @@ func (s *Store) Source(ctx context.Context, name string) (Source, error) {
 	return Source{}, model.Errorf(model.ErrNotFound, "there is no source named %q", name)
 }
 
-// maxProblems bounds a status; the first problem then says how many there are.
+// maxProblems bounds a status; a last problem then says how many more there are.
 const maxProblems = 2000
 
 // SourceStatus returns a source's state now, with its problems, errors first,
@@ -107,23 +107,11 @@ func (s *Store) SourceStatus(ctx context.Context, id int64) (*model.SourceStatus
 	if failure != nil {
 		status.Problems = slices.Insert(status.Problems, 0, *failure)
 	}
-	status.Problems = errorsFirst(append(status.Problems, slices.Concat(lists...)...))
+	status.Problems = model.RankProblems(append(status.Problems, slices.Concat(lists...)...))
+	if more := len(status.Problems) - maxProblems; more > 0 {
+		status.Problems = append(status.Problems[:maxProblems], model.Warningf(model.CodeTooLarge, "", "%d more problems are not shown", more))
+	}
 	return &status, generation, nil
-}
-
-func errorsFirst(problems []model.Problem) []model.Problem {
-	sorted := make([]model.Problem, 0, len(problems))
-	for _, warnings := range []bool{false, true} {
-		for _, p := range problems {
-			if p.Warning == warnings {
-				sorted = append(sorted, p)
-			}
-		}
-	}
-	if len(sorted) > maxProblems {
-		sorted = append(sorted[:maxProblems], model.Warningf(model.CodeTooLarge, "", "%d more problems are not shown", len(sorted)-maxProblems))
-	}
-	return sorted
 }
 
 // ConfirmRemoval lets the next sync make the removal that is held now, and no other.
