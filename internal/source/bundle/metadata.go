@@ -5,6 +5,7 @@ import (
 
 	"example.com/hubd/internal/format/olm"
 	"example.com/hubd/internal/model"
+	"example.com/hubd/internal/source/tree"
 )
 
 // A metadataFile is what is remembered of a file in metadata/.
@@ -24,6 +25,12 @@ type metadata struct {
 }
 
 const annotationsName = "annotations"
+
+// PackageOf returns the package that the bundle in dir names, or "" if that cannot be read.
+func (r *Reader) PackageOf(t *tree.Tree, dir string) string {
+	meta, _ := r.readMetadata(locate(t, dir)) // reading the bundle reports it
+	return meta.Package
+}
 
 func (r *Reader) readMetadata(f folder) (metadata, error) {
 	meta := metadata{Annotations: olm.Annotations{Package: f.legacyPackage}}

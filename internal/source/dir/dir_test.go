@@ -69,6 +69,17 @@ func TestLayouts(t *testing.T) {
 			}),
 			want: "olm/widget 1.0.0, manifest/widget 1.0.0",
 		},
+		"a manifest beside a chart": {
+			files: merge(chart("charts/widget", "widget", "0.3.0"), files{
+				"deploy/all.yaml": manifest("widget-operator", "1.0.0"), "deploy/ca.yaml": manifest("issuer", "7.0.0"),
+				"config/manager.yaml": controller("widget", "latest"),
+			}),
+			want: "helm/widget 0.3.0, manifest/widget-operator 1.0.0",
+		},
+		"a manifest beside a bundle": {
+			files: merge(widget("bundle"), files{"config/deploy/manifests.yaml": manifest("widget", "1.0.0")}),
+			want:  "olm/widget 1.0.0, manifest/widget 1.0.0",
+		},
 
 		"two copies that differ": {
 			files: merge(widget("a"), widget("b"), widget("c"), files{"c/manifests/extra.yaml": "kind: Service"}),

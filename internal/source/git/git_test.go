@@ -118,6 +118,50 @@ func TestMonorepo(t *testing.T) {
 	expect(t, read(t, model.Source{URL: repo.URL, Path: "widget", Tags: "widget/v*"}), "manifest/widget 1.0.0")
 	expect(t, read(t, model.Source{URL: repo.URL, Path: "gadget", Tags: "gadget/v*"}), "manifest/gadget 3.0.0")
 	expect(t, read(t, model.Source{URL: repo.URL, Tags: "gizmo/v*"}), "nothing-found .")
+	expect(t, read(t, model.Source{URL: repo.URL, Tags: "widget/v*"}), "manifest/widget 1.0.0")
+	if r := read(t, model.Source{URL: repo.URL, Tags: "widget/v*"}).Releases[0]; r.CRDs[0].Name != "widgets.example.com" {
+		t.Errorf("widget's tag released %s", r.CRDs[0].Name)
+	}
+}
+
+func TestOneTagReleasesEachOperatorOfAMonorepo(t *testing.T) {
+	repo := gittest.New(t)
+	release(repo, "v1.0.0", files{
+		"README.md":                             "# All",
+		"operators/widget/README.md":            "# Widget",
+		"operators/widget/dist/install.yaml":    manifest("widget-controller-manager", "1.0.0"),
+		"operators/widget/dist/ha/install.yaml": manifest("widget-controller-manager", "1.0.0") + "# A variant.\n",
+		"operators/gadget/deploy/all.yaml":      manifest("gadget-operator", "1.0.0"),
+	})
+	c := read(t, model.Source{URL: repo.URL})
+	expect(t, c, "manifest/gadget v1.0.0", "manifest/widget v1.0.0")
+	if gadget, widget := c.Releases[0], c.Releases[1]; gadget.Readme != "" || widget.Readme != model.DigestOf([]byte("# Widget")) {
+		t.Errorf("the READMEs are %q and %q", gadget.Readme, widget.Readme)
+	}
+	expect(t, read(t, model.Source{URL: repo.URL, Path: "operators/gadget"}), "manifest/gadget v1.0.0")
+}
+
+func TestATagReleasesOnlyWhatIsItsOwn(t *testing.T) {
+	repo := gittest.New(t)
+	own := manifest("repo-operator", "1.0.0")
+	release(repo, "v1.0.0", files{"issuer/install.yaml": manifest("issuer", "7.0.0"), "releases/repo-1.0.0.yaml": own})
+	release(repo, "v1.1.0", nil)
+	c := read(t, model.Source{URL: repo.URL, Tags: "v*"})
+	expect(t, c, "manifest/repo 1.0.0")
+	if c.Releases[0].Digest != model.DigestOf([]byte(own)) {
+		t.Errorf("it has the images %v", c.Releases[0].Images)
+	}
+}
+
+func TestFlavoursOfABundleAreNotVersionsSideBySide(t *testing.T) {
+	repo := gittest.New(t)
+	for _, version := range []string{"1.0.0", "1.1.0"} {
+		release(repo, "v"+version, merge(bundle("bundle/community", "widget", version), bundle("bundle/openshift", "widget-certified", version)))
+	}
+	expect(t, read(t, model.Source{URL: repo.URL}), "olm/widget 1.0.0", "olm/widget 1.1.0", "olm/widget-certified 1.0.0", "olm/widget-certified 1.1.0")
+
+	repo.Commit(bundle("bundle/widget-0.9.0", "widget", "0.9.0"))
+	expect(t, read(t, model.Source{URL: repo.URL}), "olm/widget 0.9.0", "olm/widget 1.1.0", "olm/widget-certified 1.1.0")
 }
 
 func TestVersionsSideBySideWinOverTags(t *testing.T) {

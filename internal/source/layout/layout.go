@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -113,12 +114,17 @@ func (s *survey) addArtifacts() {
 		s.addManifests()
 		return
 	}
-	sideBySide := s.sideBySide || len(s.bundleDirs) > 1 || len(s.Declarations) > 0
-	// Beside any of those, other manifests are more often their inputs than a way to install.
-	s.loose = s.claim(func(f tree.File) bool { return plain.IsInstallName(f.Path) && s.summarize(f).Standalone() })
+	sideBySide := s.sideBySide || len(s.Declarations) > 0 || len(s.bundleDirs) > 1 && slices.ContainsFunc(s.bundleDirs, isArchived)
+	s.loose = s.claim(s.isOwnInstall)
 	s.addManifests()
 	s.sideBySide = sideBySide
 }
+
+// workingBundle matches where a project builds its bundle, or each flavour of
+// it: bundle, bundle-openshift, operator/bundle/community.
+var workingBundle = regexp.MustCompile(`(^|/)bundle([-_/]\D*)?$`)
+
+func isArchived(bundleDir string) bool { return !workingBundle.MatchString(bundleDir) }
 
 // addItem guesses the item's package and version from its key, where it has no better guess.
 func (s *survey) addItem(item source.Item) {

@@ -32,20 +32,57 @@ var versionInName = regexp.MustCompile(`(?:^|[-_])(v?\d+\.\d+\.\d+(?:-(?:alpha|b
 type install struct {
 	key, version string
 	files        []tree.File
+	// name holds for all versions. It is empty where only the manifest's own labels can tell.
+	name string
 }
 
 func (s *survey) addManifests() {
 	installs := s.findInstalls()
-	// One tag is one release: further manifests in it are variants.
-	if s.tagged != "" && len(installs) > 1 {
-		installs = []install{slices.MinFunc(installs, func(a, b install) int {
-			return cmp.Or(model.CompareVersions(b.version, a.version), strings.Count(a.key, "/")-strings.Count(b.key, "/"), len(a.files)-len(b.files))
-		})}
+	if s.tagged != "" {
+		installs = s.releasedByTag(installs)
 	}
 	for _, found := range installs {
 		s.sideBySide = s.sideBySide || found.version != ""
 		s.addItem(s.manifestItem(found))
 	}
+}
+
+// isOwnInstall picks the manifests that count beside a bundle, a chart or a
+// catalog. The others are inputs of those, or install what the operator needs.
+func (s *survey) isOwnInstall(f tree.File) bool {
+	summary := s.summarize(f)
+	if plain.IsInstallName(f.Path) {
+		return summary.Standalone()
+	}
+	return summary.Complete() && (summary.IsCalled(s.projectName()) ||
+		slices.ContainsFunc(s.Items, func(chart source.Item) bool { return summary.IsCalled(chart.Group) }) ||
+		slices.ContainsFunc(s.bundleDirs, func(dir string) bool { return summary.IsCalled(s.bundles.PackageOf(s.tree, dir)) }))
+}
+
+// releasedByTag returns one install for each operator that a tag releases: the
+// project's own, or else each of a monorepo's. Further ones are variants.
+func (s *survey) releasedByTag(installs []install) []install {
+	project, tagsNameIt := s.projectName(), channel.NameInTags(s.env.Source.Tags) != ""
+	own := slices.DeleteFunc(slices.Clone(installs), func(found install) bool { return !s.isCalled(found, project) })
+	if len(own) == 0 && tagsNameIt {
+		own = slices.DeleteFunc(slices.Clone(installs), func(found install) bool { return found.name != project })
+	}
+	if len(own) > 0 {
+		installs = own
+	}
+	// What is named for another release is not this tag's. Two numbers alone may be Kubernetes' version.
+	installs = slices.DeleteFunc(installs, func(found install) bool {
+		return strings.Count(found.version, ".") > 1 && strings.TrimPrefix(found.version, "v") != strings.TrimPrefix(s.tagged, "v")
+	})
+	slices.SortStableFunc(installs, func(a, b install) int {
+		return cmp.Or(strings.Compare(a.name, b.name), model.CompareVersions(b.version, a.version),
+			strings.Count(a.key, "/")-strings.Count(b.key, "/"), len(a.files)-len(b.files))
+	})
+	return slices.CompactFunc(installs, func(a, b install) bool { return a.name == b.name })
+}
+
+func (s *survey) isCalled(found install, name string) bool {
+	return slices.ContainsFunc(found.files, func(f tree.File) bool { return s.summarize(f).IsCalled(name) })
 }
 
 // findInstalls looks at each folder, together with its crds folder, and at each
@@ -89,6 +126,7 @@ func (s *survey) findInstalls() []install {
 			found.files = append(found.files, file)
 		}
 		if len(found.files) > 0 {
+			found.name = s.manifestName(found)
 			installs = append(installs, found)
 		}
 	}
@@ -123,10 +161,9 @@ func (s *survey) summarize(f tree.File) plain.Summary {
 }
 
 func (s *survey) manifestItem(found install) source.Item {
-	name, version := s.manifestName(found), cmp.Or(s.tagged, found.version)
+	name, version := found.name, cmp.Or(s.tagged, found.version)
 	t, env := s.tree, s.env
-	above, _ := splitVersion(found.key)
-	readme, hasReadme := t.Find(path.Join(above, "README.md"))
+	readme, hasReadme := s.findReadme(found)
 	if hasReadme {
 		s.readmes = append(s.readmes, readme)
 	}
@@ -153,28 +190,54 @@ func (s *survey) manifestItem(found install) source.Item {
 					result.Problems = append(result.Problems, model.AsProblem(err, model.CodeUnreachable, readme.Path).AsWarning())
 					return result, nil
 				}
-				r.Readme, r.ReadmeBase = env.Files.Put(text), t.FolderURL(above)
+				r.Readme, r.ReadmeBase = env.Files.Put(text), t.FolderURL(path.Dir(readme.Path))
 			}
 			return result, nil
 		},
 	}
 }
 
-// manifestName returns a name that holds for all versions, or "" where only
-// the manifest's own labels can tell.
+// findReadme looks beside the manifests, and then upwards, as far as the operator's own folder.
+func (s *survey) findReadme(found install) (tree.File, bool) {
+	dir, _ := splitVersion(found.key)
+	for {
+		readme, ok := s.tree.Find(path.Join(dir, "README.md"))
+		if ok || dir == "." || !slices.Contains(genericFolders, path.Base(dir)) {
+			return readme, ok
+		}
+		dir = path.Dir(dir)
+	}
+}
+
+// manifestName prefers a folder's name to the project's. At a tag, folders tell
+// variants apart too, so one counts only if the controller is called after it.
 func (s *survey) manifestName(found install) string {
 	if found.version == "" && s.tagged == "" {
 		return ""
 	}
-	names := []string{strings.TrimSuffix(path.Base(s.env.Source.URL), ".git"), channel.NameInTags(s.env.Source.Tags)}
-	if s.tagged == "" {
-		above, _ := splitVersion(found.key)
-		names = append(names, strings.Split(above, "/")...)
+	project := s.projectName()
+	if s.tagged != "" && s.isCalled(found, project) {
+		return project
 	}
-	for _, name := range slices.Backward(names) {
-		if model.ValidName(name) && !slices.Contains(genericFolders, name) {
+	above, _ := splitVersion(found.key)
+	for _, folder := range slices.Backward(strings.Split(above, "/")) {
+		if isOwnName(folder) && (s.tagged == "" || s.isCalled(found, folder)) {
+			return folder
+		}
+	}
+	return project
+}
+
+// projectName returns the name in the source's tag pattern or address, or "".
+func (f *Finder) projectName() string {
+	for _, name := range []string{channel.NameInTags(f.env.Source.Tags), strings.TrimSuffix(path.Base(f.env.Source.URL), ".git")} {
+		if isOwnName(name) {
 			return name
 		}
 	}
 	return ""
+}
+
+func isOwnName(name string) bool {
+	return model.ValidName(name) && !slices.Contains(genericFolders, name)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type Summary struct {
 	crds                      []string
 	workload, rbac, namespace bool
 	builtIn, custom           bool
+	// names holds the stems of what its controllers are called.
+	names []string
 	// broken marks a file that looks like an operator's manifest, but does not parse.
 	broken bool
 }
@@ -46,6 +49,7 @@ func summarize(objects []manifest.Object) Summary {
 			s.crds = append(s.crds, o.Name)
 		case isController(o):
 			s.workload = true
+			s.names = append(s.names, stem(o.Name), stem(o.Namespace), stem(label(o, "part-of")), stem(label(o, "name")))
 		case o.Kind == "Namespace":
 			s.namespace = true
 		case o.Kind == "RoleBinding" || o.Kind == "ClusterRoleBinding":
@@ -68,6 +72,16 @@ func (s Summary) Complete() bool { return s.Standalone() && len(s.crds) > 0 }
 
 // Standalone reports whether the file holds a controller with its permissions.
 func (s Summary) Standalone() bool { return s.workload && s.rbac }
+
+// IsCalled reports whether the file's controller, its namespace or its labels
+// have that name, words such as "operator" aside.
+func (s Summary) IsCalled(name string) bool {
+	return stem(name) != "" && slices.Contains(s.names, stem(name))
+}
+
+var roleSuffix = regexp.MustCompile(`((^|-)(operator|controller|manager|system|default))+$`)
+
+func stem(name string) string { return roleSuffix.ReplaceAllString(strings.ToLower(name), "") }
 
 // Choose returns the names, sorted, of the files that install an operator
 // together: the likeliest one that holds a controller, and those that add what

@@ -109,10 +109,9 @@ func identify(objects []manifest.Object, workloads []model.Workload) (name, vers
 	o := controllers[max(0, slices.IndexFunc(controllers, func(o manifest.Object) bool {
 		return strings.Contains(o.Name, "operator") || strings.Contains(o.Name, "controller")
 	}))]
-	label := func(key string) string { return yamldoc.Text(o.Node, "metadata", "labels", "app.kubernetes.io/"+key) }
-	name = cmp.Or(label("part-of"), label("name"), strings.TrimSuffix(o.Name, "-controller-manager"))
-	if model.ValidVersion(label("version")) {
-		return name, label("version")
+	name = cmp.Or(label(o, "part-of"), label(o, "name"), strings.TrimSuffix(o.Name, "-controller-manager"))
+	if version := label(o, "version"); model.ValidVersion(version) {
+		return name, version
 	}
 	for _, w := range workloads {
 		for _, c := range w.Containers {
@@ -123,6 +122,10 @@ func identify(objects []manifest.Object, workloads []model.Workload) (name, vers
 		}
 	}
 	return name, ""
+}
+
+func label(o manifest.Object, key string) string {
+	return yamldoc.Text(o.Node, "metadata", "labels", "app.kubernetes.io/"+key)
 }
 
 // IsVersion reports whether a folder's name or an image's tag is a version. A
