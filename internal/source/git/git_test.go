@@ -153,6 +153,12 @@ func TestATagReleasesOnlyWhatIsItsOwn(t *testing.T) {
 	}
 }
 
+func TestAPinnedDependencyIsNoRelease(t *testing.T) {
+	repo := gittest.New(t)
+	release(repo, "v1.0.0", files{"deploy/operator.yaml": manifest("repo", "1.0.0"), "deploy/issuer-v7.0.0.yaml": manifest("issuer", "7.0.0")})
+	expect(t, read(t, model.Source{URL: repo.URL}), "manifest/repo v1.0.0")
+}
+
 func TestFlavoursOfABundleAreNotVersionsSideBySide(t *testing.T) {
 	repo := gittest.New(t)
 	for _, version := range []string{"1.0.0", "1.1.0"} {

@@ -62,10 +62,9 @@ func (s *survey) isOwnInstall(f tree.File) bool {
 // releasedByTag returns one install for each operator that a tag releases: the
 // project's own, or else each of a monorepo's. Further ones are variants.
 func (s *survey) releasedByTag(installs []install) []install {
-	project, tagsNameIt := s.projectName(), channel.NameInTags(s.env.Source.Tags) != ""
-	own := slices.DeleteFunc(slices.Clone(installs), func(found install) bool { return !s.isCalled(found, project) })
-	if len(own) == 0 && tagsNameIt {
-		own = slices.DeleteFunc(slices.Clone(installs), func(found install) bool { return found.name != project })
+	own := s.projectsOwn(installs)
+	if name := channel.NameInTags(s.env.Source.Tags); len(own) == 0 && name != "" {
+		own = slices.DeleteFunc(slices.Clone(installs), func(found install) bool { return found.name != name })
 	}
 	if len(own) > 0 {
 		installs = own
@@ -79,6 +78,11 @@ func (s *survey) releasedByTag(installs []install) []install {
 			strings.Count(a.key, "/")-strings.Count(b.key, "/"), len(a.files)-len(b.files))
 	})
 	return slices.CompactFunc(installs, func(a, b install) bool { return a.name == b.name })
+}
+
+func (s *survey) projectsOwn(installs []install) []install {
+	project := s.projectName()
+	return slices.DeleteFunc(slices.Clone(installs), func(found install) bool { return !s.isCalled(found, project) })
 }
 
 func (s *survey) isCalled(found install, name string) bool {
@@ -131,7 +135,17 @@ func (s *survey) findInstalls() []install {
 		}
 	}
 	slices.SortFunc(installs, func(a, b install) int { return strings.Compare(a.key, b.key) })
-	return withoutCopies(installs)
+	return withoutCopies(s.withoutDependencies(installs))
+}
+
+// withoutDependencies leaves out the versions of other operators, such as a
+// pinned cert-manager, where the project keeps only the current one of its own.
+func (s *survey) withoutDependencies(installs []install) []install {
+	isVersioned := func(found install) bool { return found.version != "" }
+	if own := s.projectsOwn(installs); len(own) == 0 || slices.ContainsFunc(own, isVersioned) {
+		return installs
+	}
+	return slices.DeleteFunc(installs, isVersioned)
 }
 
 // withoutCopies leaves out the copy of the newest version that is kept, with no
