@@ -256,3 +256,22 @@ func TestHistoryFollowsRandomEdits(t *testing.T) {
 		t.Error("the edits republished nothing")
 	}
 }
+
+func TestTheFirstTagKeepsWhatTheBranchReleased(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit(bundle("bundle", "widget", "1.0.0", "example.com/widget:1"))
+	h := hubtest.New(t, model.Source{Name: "s", URL: repo.URL})
+	repo.Commit(bundle("bundle", "widget", "1.1.0", "example.com/widget:2"))
+	h.Sync()
+	repo.Tag("v1.1.0")
+	repo.Commit(bundle("bundle", "widget", "2.0.0", "example.com/widget:dev"))
+	h.Sync()
+	wantHistory(t, h, "s/olm/widget", "1.1.0(latest) 1.0.0")
+}
+
+func TestAFilterThatLeavesNothingSaysSo(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit(bundle("bundle", "widget", "1.0.0", "example.com/widget:1"))
+	h := hubtest.New(t, model.Source{Name: "s", URL: repo.URL, Include: []string{"bundle"}})
+	wantState(t, h, "s", model.StateOK, model.CodeNothingFound)
+}

@@ -61,7 +61,7 @@ func (u *update) withdraw(ctx context.Context, holdings []store.Holding) error {
 		switch listed := u.listed[h.ItemKey] != nil; {
 		case !u.lease.Config.Admits(h.Package.Name):
 		case h.Withdrawn == "":
-			if offered++; !listed {
+			if offered++; !listed && !slices.Contains(u.listing.Kept, h.ItemKey) {
 				gone = append(gone, h)
 			}
 		case h.Withdrawn == store.WithdrawnGone && listed && u.known[h.ItemKey].Version != "":
@@ -88,6 +88,9 @@ func (u *update) noteEmptiness(releases int) {
 	case releases > 0:
 	case slices.ContainsFunc(u.problems, isError) || u.failures > 0:
 		u.nothingReadable = true
+	case len(u.problems) == 0 && len(u.lease.Config.Include)+len(u.lease.Config.Exclude) > 0:
+		u.problems = append(u.problems, model.Warningf(model.CodeNothingFound, "", "no package of the source passes include and exclude").
+			WithFix("they are globs over package names, not over folders"))
 	case len(u.listed) == 0 && len(u.problems) == 0:
 		u.problems = append(u.problems, model.Warningf(model.CodeNothingFound, "", "the source holds no bundle, chart or manifest").
 			WithFix("check its URL, path and kind"))

@@ -48,6 +48,9 @@ type Listing struct {
 	Items        []Item
 	Declarations []model.Declaration
 	Problems     []model.Problem
+	// Kept holds the keys of places that are still there but no longer read.
+	// What they yielded before stays offered.
+	Kept []string
 	// Close, if set, releases what the items need for reading.
 	Close func()
 }

@@ -125,6 +125,10 @@ func TestLayouts(t *testing.T) {
 		"one of two manifests":       {files: files{"a.yaml": manifest("a", "1.0.0"), "bb.yaml": manifest("b", "1.0.0")}, path: "bb.yaml", want: "manifest/b 1.0.0"},
 		"a manifest with no version": {files: files{"install.yaml": manifest("widget", "latest")}, want: "invalid-version install.yaml"},
 		"a manifest that is broken":  {files: files{"w/1.0.0/install.yaml": "<html>"}, want: "invalid-manifest w/1.0.0/install.yaml"},
+		"a controller with no name of its own": {
+			files: files{"all.yaml": strings.ReplaceAll(manifest("controller", "1.0.0"), "{name: controller}", "{name: controller, namespace: widget-system}")},
+			want:  "manifest/widget 1.0.0",
+		},
 		"a channel file rules its folder": {
 			files: merge(widget("w/bundle"), bundle("w/old", "widget", "0.1.0"), bundle("g", "gadget", "1.0.0"),
 				files{"w/hubd.yaml": "{apiVersion: hubd/v1, kind: Operator, name: w, install: {olm: {bundle: bundle}}}"}),

@@ -73,7 +73,8 @@ func detectLocal(src model.Source) (model.SourceKind, error) {
 	info, err := os.Stat(place)
 	switch {
 	case err != nil:
-		return "", model.Problemf(model.CodeNotFound, filepath.Base(place), "the hub's machine has no such folder or file").AsTransient()
+		return "", model.Problemf(model.CodeNotFound, filepath.Base(place), "the hub's machine has no such folder or file").
+			WithFix("a path starts at the sources file, and an address with https:// or oci://").AsTransient()
 	case !info.IsDir() && strings.HasPrefix(info.Name(), "hubd."):
 		return model.KindChannel, nil
 	case !info.IsDir():

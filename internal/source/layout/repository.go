@@ -33,8 +33,15 @@ func (f *Finder) ListRepository(ctx context.Context, head *tree.Tree, tags *tree
 	}
 	if src.Ref == "" && len(s.channelFiles) == 0 && !s.sideBySide && !s.Partial {
 		// The branch has only the work in progress; the releases, if any, are in the tags.
-		if tagged, err := f.listTags(ctx, tags); err != nil || len(tagged.Items) > 0 || tagged.Partial {
-			return tagged, err
+		tagged, err := f.listTags(ctx, tags)
+		if err != nil {
+			return nil, err
+		}
+		if len(tagged.Items) > 0 || tagged.Partial {
+			for _, item := range s.Items {
+				tagged.Kept = append(tagged.Kept, item.Key) // the releases from before the first tag
+			}
+			return tagged, nil
 		}
 	}
 	return f.explained(s.Listing), nil

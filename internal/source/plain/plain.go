@@ -110,6 +110,9 @@ func identify(objects []manifest.Object, workloads []model.Workload) (name, vers
 		return strings.Contains(o.Name, "operator") || strings.Contains(o.Name, "controller")
 	}))]
 	name = cmp.Or(label(o, "part-of"), label(o, "name"), strings.TrimSuffix(o.Name, "-controller-manager"))
+	if stem(name) == "" { // "controller" could be anyone's
+		name = cmp.Or(stem(o.Namespace), name)
+	}
 	if version := label(o, "version"); model.ValidVersion(version) {
 		return name, version
 	}
