@@ -76,7 +76,9 @@ func TestEveryConsecutivePairOfTheCorpus(t *testing.T) {
 				if from != nil && to != nil {
 					report, err := Releases(t.Context(), from, to, files.Open)
 					check(t, err)
-					counts[report.Verdict]++
+					if counts[report.Verdict]++; report.Verdict == Unknown {
+						t.Logf("%s, from %s: %v", s.path, from.Version, report.Changes[0])
+					}
 					if report.Verdict == Safe && len(from.Unknown)+len(to.Unknown) > 0 && from.Digest != to.Digest {
 						t.Errorf("%s: safe, though %v %v", s.path, from.Unknown, to.Unknown)
 					}

@@ -99,6 +99,7 @@ func (d crdDiff) version(name string, a, b *definition) {
 	switch {
 	case !existed:
 		d.note(Safe, path, "version %s was added", name)
+		d.readable(name, "new", is.schema)
 	case !exists && stored:
 		d.note(Breaking, path, "version %s was removed while status.storedVersions lists it; migrate its objects first", name)
 	case !exists && was.served:
@@ -137,4 +138,13 @@ func (d crdDiff) version(name string, a, b *definition) {
 		d.note(Breaking, path, "%s: objects can no longer be selected by %s", name, enumerate(gone))
 	}
 	(&schemaDiff{crd: d, version: name, keepsUnknown: b.keepsUnknown}).compare(was.schema, is.schema)
+}
+
+// readable notes a schema that cannot be judged.
+func (d crdDiff) readable(version, side string, schema any) bool {
+	err := checkSchema(schema, "")
+	if err != nil {
+		d.note(Unknown, version+"/", "%s: the %s schema cannot be read: %v", version, side, err)
+	}
+	return err == nil
 }

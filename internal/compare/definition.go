@@ -145,7 +145,7 @@ func fits(keyword string, value any) (ok bool) {
 	case "required":
 		_, ok = value.([]any)
 		ok = ok && !slices.Contains(texts(value), "")
-	case "enum", celRules:
+	case "enum", "allOf", "anyOf", "oneOf", celRules:
 		_, ok = value.([]any)
 	case "nullable", "uniqueItems", "exclusiveMinimum", "exclusiveMaximum", preserveUnknown, intOrString:
 		_, ok = value.(bool)

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -61,15 +62,20 @@ func judgeKeyword(keyword string, was, is any) Severity {
 	case "uniqueItems":
 		return safeIf(is != true, Breaking)
 	case "multipleOf":
-		before, had := number(was)
-		after, has := number(is)
-		return safeIf(!has || had && math.Mod(before, after) == 0, Breaking)
+		return safeIf(is == nil || divides(is, was), Breaking)
 	case "pattern":
 		return safeIf(as[string](is) == "", Review)
 	case "format":
 		return safeIf(is == nil || is == "int64" && (was == nil || was == "int32") || is == "double" && (was == nil || was == "float"), Review)
 	}
 	return Review
+}
+
+// divides works on the decimals as written, since 0.01 does not divide 0.1 in binary.
+func divides(divisor, multiple any) bool {
+	d, isNumber := new(big.Rat).SetString(canonical(divisor))
+	m, alsoNumber := new(big.Rat).SetString(canonical(multiple))
+	return isNumber && alsoNumber && d.Sign() != 0 && m.Quo(m, d).IsInt()
 }
 
 func safeIf(harmless bool, otherwise Severity) Severity {
@@ -182,6 +188,7 @@ func (d *schemaDiff) merging(path string, a, b object) {
 
 func (d *schemaDiff) alternatives(path, keyword string, was, is any) {
 	switch {
+	case keyword != "not" && slices.Equal(inAnyOrder(was), inAnyOrder(is)):
 	case keyword == "anyOf" && isIntOrString(is) && (was == nil || isIntOrString(was)): // it only spells the type
 	case keyword == "anyOf" && isIntOrString(was) && is == nil:
 	case is == nil:
@@ -189,4 +196,12 @@ func (d *schemaDiff) alternatives(path, keyword string, was, is any) {
 	default:
 		d.note(Review, path, ": %s", transition("the "+keyword+" condition", was, is))
 	}
+}
+
+func inAnyOrder(list any) (entries []string) {
+	for _, entry := range as[[]any](list) {
+		entries = append(entries, canonical(entry))
+	}
+	slices.Sort(entries)
+	return entries
 }

@@ -1,7 +1,7 @@
 package compare
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,7 +23,6 @@ type right struct {
 }
 
 type target struct {
-	// holder is empty for the release's service accounts, whose names do not matter.
 	holder, scope         string
 	group, resource, name string
 	url                   string
@@ -99,11 +98,11 @@ func (r *rights) covers(want right) bool {
 	return false
 }
 
-// beyond returns, by target, the verbs that r has and other lacks.
-func (r *rights) beyond(other *rights) map[target][]string {
+// beyond returns, by target, the verbs that r has and that are not covered.
+func (r *rights) beyond(covered func(right) bool) map[target][]string {
 	verbs := map[target][]string{}
 	for held := range r.set {
-		if !other.covers(held) {
+		if !covered(held) {
 			verbs[held.target] = append(verbs[held.target], held.verb)
 		}
 	}
@@ -137,57 +136,94 @@ func (t target) describe(verbs []string) string {
 	return text
 }
 
-func grantee(p model.Permission) target {
-	t := target{scope: ownNamespace}
-	if strings.Contains(p.Subject, ":") {
-		t.holder = p.Subject
+// grants are what a release permits, and to whom.
+type grants struct {
+	release  *model.Release
+	accounts map[string]bool
+	// own has each holder's rights; pooled has those of all service accounts, under no holder.
+	own, pooled rights
+	// roles holds the bindings to roles whose rules only the cluster knows, in both forms.
+	roles map[target]bool
+}
+
+// isAccount tells a service account from a user or a group.
+func isAccount(holder string) bool { return !strings.Contains(holder, ":") }
+
+// grantsOf reports false if there are too many rights.
+func grantsOf(r *model.Release) (*grants, bool) {
+	g := &grants{release: r, accounts: map[string]bool{}, roles: map[target]bool{}}
+	for _, p := range r.Permissions {
+		t := target{holder: p.Subject, scope: ownNamespace, name: p.Role}
+		if p.ClusterWide {
+			t.scope = everywhere
+		} else if p.Namespace != "" {
+			t.scope = "in the namespace " + p.Namespace
+		}
+		if !g.own.grant(t, p.Rules) {
+			return nil, false
+		}
+		g.roles[t] = g.roles[t] || p.External
+		if isAccount(p.Subject) {
+			g.accounts[p.Subject], t.holder = true, ""
+			g.pooled.grant(t, p.Rules) // never more than own
+			g.roles[t] = g.roles[t] || p.External
+		}
 	}
-	if p.ClusterWide {
-		t.scope = everywhere
-	} else if p.Namespace != "" {
-		t.scope = "in the namespace " + p.Namespace
+	return g, true
+}
+
+// counterpart returns where in g to look for what another release grants. An
+// account that g lacks may have been renamed or split, so any of g's will do.
+func (g *grants) counterpart(t target) (target, *rights) {
+	if isAccount(t.holder) && !g.accounts[t.holder] {
+		t.holder = ""
+		return t, &g.pooled
 	}
-	return t
+	return t, &g.own
+}
+
+func (g *grants) covers(want right) bool {
+	t, held := g.counterpart(want.target)
+	return held.covers(right{t, want.verb})
+}
+
+// sentence says who gains or loses something, and where.
+func (g *grants) sentence(t target, word, what string) string {
+	switch {
+	case !isAccount(t.holder):
+	case len(g.accounts) == 1:
+		t.holder = "the operator"
+	default:
+		t.holder = "the service account " + t.holder
+	}
+	if t.scope == ownNamespace && g.release.OLM != nil {
+		t.scope = "in the namespaces that it watches" // which may be all
+	}
+	return fmt.Sprintf("%s %s %s, %s", t.holder, word, what, t.scope)
 }
 
 func (d *releaseDiff) permissions() {
-	var held [2]rights
-	// external holds the bindings to roles whose rules only the cluster knows.
-	external := [2]map[target]bool{{}, {}}
-	for i, r := range []*model.Release{d.from, d.to} {
-		for _, p := range r.Permissions {
-			t := grantee(p)
-			if !held[i].grant(t, p.Rules) {
-				d.add(model.AreaPermissions, Unknown, string(model.AreaPermissions), "the rules grant over %d rights, too many to compare", maxRights)
-				return
-			}
-			if p.External {
-				t.name = p.Role
-				external[i][t] = true
-			}
+	before, fits := grantsOf(d.from)
+	after, alsoFits := grantsOf(d.to)
+	if !fits || !alsoFits {
+		d.add(model.AreaPermissions, Unknown, string(model.AreaPermissions), "the rules grant over %d rights, too many to compare", maxRights)
+		return
+	}
+	d.surplus(before, after, Safe, "loses")
+	d.surplus(after, before, Review, "gains")
+}
+
+// surplus notes what g permits and other does not.
+func (d *releaseDiff) surplus(g, other *grants, severity Severity, word string) {
+	if !complete(other.release, model.AreaPermissions) && len(other.release.Permissions) == 0 {
+		return
+	}
+	for t, verbs := range g.own.beyond(other.covers) {
+		d.add(model.AreaPermissions, severity, t.subject(), "%s", g.sentence(t, word, t.describe(verbs)))
+	}
+	for t, external := range g.roles {
+		if same, _ := other.counterpart(t); external && t.holder != "" && !other.roles[same] {
+			d.add(model.AreaPermissions, severity, t.name, "%s", g.sentence(t, word, "the cluster's own role "+t.name))
 		}
 	}
-	report := func(side int, severity Severity, word string) {
-		releases := []*model.Release{d.from, d.to}
-		other := releases[1-side]
-		note := func(t target, subject, what string) {
-			if t.scope == ownNamespace && releases[side].OLM != nil {
-				t.scope = "in the namespaces that it watches" // which may be all
-			}
-			d.add(model.AreaPermissions, severity, subject, "%s %s %s, %s", cmp.Or(t.holder, "the operator"), word, what, t.scope)
-		}
-		if !complete(other, model.AreaPermissions) && len(other.Permissions) == 0 {
-			return
-		}
-		for t, verbs := range held[side].beyond(&held[1-side]) {
-			note(t, t.subject(), t.describe(verbs))
-		}
-		for t := range external[side] {
-			if !external[1-side][t] {
-				note(t, t.name, "the cluster's own role "+t.name)
-			}
-		}
-	}
-	report(0, Safe, "loses")
-	report(1, Review, "gains")
 }

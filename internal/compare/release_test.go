@@ -59,6 +59,8 @@ func TestFootprintChanges(t *testing.T) {
 	}
 	secrets, crd := cluster("", "secrets", "get"), "---\n"+crdOf("type: object")
 	named := strings.Replace(secrets, "verbs", "resourceNames: [own], verbs", 1)
+	helper := grant("ClusterRole", "helper", "[{apiGroups: [''], resources: [secrets], verbs: [get]}]")
+	pods := cluster("", "pods", "get")
 	registers := cluster("apiextensions.k8s.io", "customresourcedefinitions", "create")
 	for name, tc := range map[string]struct {
 		before, after string
@@ -77,6 +79,9 @@ func TestFootprintChanges(t *testing.T) {
 		"names imposed":           {secrets, named, Safe, "loses"},
 		"URL under a prefix":      {urls("/metrics/*"), urls("/metrics/slis"), Safe, "loses"},
 		"URL gained":              {urls("/metrics"), urls("/*"), Review, "/*"},
+		"gained from a helper":    {pods + helper, secrets + helper, Review, "the service account operator gains get on secrets"},
+		"helper added":            {pods, pods + helper, Review, "the service account helper gains get on secrets"},
+		"account split":           {secrets, secrets + helper, Safe, ""},
 		"granted to a group":      {secrets, strings.Replace(secrets, "ServiceAccount", "Group", 1), Review, "Group:operator gains"},
 		"cluster's own role":      {secrets, strings.Replace(secrets, "name: operator}, subjects", "name: edit}, subjects", 1), Review, "own role edit"},
 		"new tag":                 {deployment("example.com/w:1"), deployment("example.com/w:2"), Safe, "changed from 1 to 2"},

@@ -43,11 +43,8 @@ func (d *schemaDiff) compare(before, after any) {
 	if equal(before, after) {
 		return
 	}
-	for side, schema := range map[string]any{"old": before, "new": after} {
-		if err := checkSchema(schema, ""); err != nil {
-			d.crd.note(Unknown, d.version+"/", "%s: the %s schema cannot be read: %v", d.version, side, err)
-			before, after = nil, nil
-		}
+	if !d.crd.readable(d.version, "old", before) || !d.crd.readable(d.version, "new", after) {
+		return
 	}
 	a, b := as[object](before), as[object](after)
 	switch {
@@ -71,8 +68,8 @@ func (d *schemaDiff) field(path string, a, b object) {
 	d.keywords(path, a, b)
 	d.required(path, a, b)
 	d.properties(path, a, b)
-	if items := as[object](b["items"]); items != nil {
-		d.field(path+"[*]", as[object](a["items"]), items)
+	if a["items"] != nil || b["items"] != nil {
+		d.field(path+"[*]", as[object](a["items"]), as[object](b["items"]))
 	}
 }
 
@@ -102,23 +99,22 @@ func (d *schemaDiff) keepsType(path string, a, b object) bool {
 	if was == is {
 		return true
 	}
-	if is == "any" || is == "int-or-string" && (was == "integer" || was == "string") {
-		d.note(Review, path, " was widened from type %s to %s; old values still fit, but clients may meet new ones", was, is)
-		return is != "any"
+	if is == "any" {
+		d.note(Review, path, " was of type %s, and now takes any value; old values still fit, but clients may meet new ones", was)
+	} else {
+		d.note(Breaking, path, " changed type from %s to %s", was, is)
 	}
-	d.note(Breaking, path, " changed type from %s to %s", was, is)
 	return false
 }
 
 func (d *schemaDiff) required(path string, a, b object) {
 	was, is := texts(a["required"]), texts(b["required"])
 	for _, name := range without(is, was) {
-		if path == "" && isImplicit(name, nil) {
-			continue // every stored object has it
-		}
-		if fallback := dig(b, "properties", name, "default"); fallback != nil {
-			d.note(Review, below(path, name), " is now required, and defaults to %s", show(fallback))
-		} else {
+		switch fallback := dig(b, "properties", name, "default"); {
+		case path == "" && isImplicit(name, nil): // every stored object has it
+		case fallback != nil: // the API server fills it in, but OLM v1 refuses the upgrade
+			d.note(Breaking, below(path, name), " is now required, though it defaults to %s", show(fallback))
+		default:
 			d.note(Breaking, below(path, name), " is now required")
 		}
 	}

@@ -43,10 +43,10 @@ func (d *releaseDiff) webhook(a, b *model.Webhook) {
 		d.add(model.AreaWebhooks, Unknown, b.Name, "the %s webhook has too many rules to compare", b.Type)
 		return
 	}
-	for t, operations := range after.beyond(&before) {
+	for t, operations := range after.beyond(before.covers) {
 		d.add(model.AreaWebhooks, Review, b.Name, "the %s webhook now intercepts %s", b.Type, t.describe(operations))
 	}
-	for t, operations := range before.beyond(&after) {
+	for t, operations := range before.beyond(after.covers) {
 		d.add(model.AreaWebhooks, Safe, b.Name, "the %s webhook no longer intercepts %s", b.Type, t.describe(operations))
 	}
 }
