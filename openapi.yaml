@@ -236,7 +236,7 @@ paths:
       summary: Find the releases that have an image, a digest, a kind or a name
       description: Give exactly one. Withdrawn releases and earlier revisions are found too.
       parameters:
-        - {name: image, in: query, description: "An operator's or a bundle's image, by tag or digest.", schema: {type: string}}
+        - {name: image, in: query, description: "An operator's or a bundle's image, by tag or digest; with neither, at any.", schema: {type: string}}
         - {name: gvk, in: query, description: "group/version/Kind, or group/Kind.", schema: {type: string}}
         - {name: digest, in: query, description: "Of a chart, a bundle or an image.", schema: {type: string}}
         - {name: name, in: query, description: "Of a package, a chart or a bundle.", schema: {type: string}}

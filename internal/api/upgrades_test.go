@@ -30,6 +30,10 @@ func TestLookupOutlivesWithdrawalAndRepublishing(t *testing.T) {
 		"digest=" + string(model.DigestOf(first.Archive(t))): "[{charts/helm/widget 1.0.0 false}]",
 		"gvk=example.com/v1/Widget":                          "[{charts/helm/widget 1.0.0 false}]",
 		"gvk=example.com/Widget":                             "[{charts/helm/widget 1.0.0 false}]",
+		"gvk=example.com/v1/widget":                          "[{charts/helm/widget 1.0.0 false}]",
+		"image=docker://registry.example.com/widget:1.0.0":   "[{charts/helm/widget 1.0.0 false}]",
+		"image=registry.example.com/moved":                   "[{charts/helm/widget 1.0.0 false}]",
+		"image=registry.example.com/moved:latest":            "[]",
 		"gvk=example.com/v2/Widget":                          "[]",
 	} {
 		if got := fmt.Sprint(hubtest.JSON[struct{ Items []model.Match }](h, "/lookup?"+query).Items); got != want {

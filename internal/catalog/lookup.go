@@ -13,7 +13,7 @@ import (
 
 // A LookupQuery has exactly one field set.
 type LookupQuery struct {
-	Image  string // by tag or digest
+	Image  string // by tag or digest; with neither, at any
 	GVK    string // group/version/Kind, or group/Kind
 	Digest string // of a chart, a bundle or an image
 	Name   string // of a package, a chart or a bundle
@@ -25,6 +25,8 @@ func (q LookupQuery) keys() ([]store.LookupKey, error) {
 		return nil, model.Errorf(model.ErrInvalid, "give exactly one of image, gvk, digest and name")
 	}
 	switch parts := strings.Split(q.GVK, "/"); {
+	case q.Image != "" && model.Untagged(q.Image):
+		return []store.LookupKey{store.RepositoryKey(q.Image)}, nil
 	case q.Image != "":
 		return store.ImageKeys(q.Image), nil
 	case q.Name != "":

@@ -111,6 +111,9 @@ func (d *differ) only(ctx context.Context, name string, versions ...string) (ref
 	for _, pkg := range packages {
 		var found []string
 		for _, wanted := range versions {
+			if wanted == "latest" {
+				wanted = ""
+			}
 			version, reason := (&choice{method: d.method, version: wanted}).versionIn(pkg)
 			if reason != "" {
 				reasons = append(reasons, pkg.Ref.String()+" "+line(reason))
@@ -141,9 +144,6 @@ func (d *differ) inHub(ctx context.Context, name, from, to string) (report compa
 }
 
 func (d *differ) published(ctx context.Context, name, version string) (*model.Release, error) {
-	if version == "latest" {
-		version = ""
-	}
 	ref, versions, err := d.only(ctx, name, version)
 	if err != nil {
 		return nil, err

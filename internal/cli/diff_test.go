@@ -70,6 +70,7 @@ func TestDiff(t *testing.T) {
 		{"old/crd.yaml old/notes.txt", 1, "no Kubernetes objects"},
 		{"old/bundle .", 1, "several bundles"},
 		{"HUB widget 1.0.0", 1, "give --method"},
+		{"HUB widget 1.0.0 latest", 1, "several packages"},
 		{"HUB widget 1.0.0 9.0.0 --method olm", 1, "it has v2.0.0, v1.0.0"},
 		{"HUB main/helm/widget@1.0.0 new/chart", 2, "it registers its own"},
 	}

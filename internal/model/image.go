@@ -13,6 +13,9 @@ type Image struct {
 // ParseImage splits a reference. It is lenient, since manifests name images
 // that no registry would accept.
 func ParseImage(reference string) Image {
+	if _, bare, found := strings.Cut(reference, "://"); found { // as skopeo and a Pod's status write it
+		reference = bare
+	}
 	rest, digest, _ := strings.Cut(strings.TrimSpace(reference), "@")
 	image := Image{Repository: rest, Digest: Digest(strings.ToLower(digest))}
 	if i := strings.LastIndex(rest, ":"); i > strings.LastIndex(rest, "/") {
@@ -33,4 +36,9 @@ func ParseImage(reference string) Image {
 	}
 	image.Repository = registry + "/" + path
 	return image
+}
+
+// Untagged reports whether a reference has neither a tag nor a digest.
+func Untagged(reference string) bool {
+	return !strings.ContainsAny(reference[strings.LastIndex(reference, "/")+1:], ":@")
 }

@@ -92,6 +92,9 @@ func TestOLMInstallsWhatWasPushedToGit(t *testing.T) {
 	if byTag := pathsOf(t, h, "bundles/s/op-1", "1.1.0")[0]; !strings.HasSuffix(byTag, must(pulled.Digest())(t).String()) {
 		t.Errorf("the tag stands for %s, and the catalog names %s", byTag, entry.Image)
 	}
+	if found := hubtest.JSON[struct{ Items []model.Match }](h, "/lookup?image="+entry.Image).Items; len(found) != 1 || found[0].Version != "1.1.0" {
+		t.Errorf("a look-up of %s finds %v", entry.Image, found)
+	}
 
 	repository.Commit(generate.Bundle("op-1", 3))
 	h.Sync()

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -30,6 +31,8 @@ func NewContent(r *model.Release) (*Content, error) {
 // A LookupKey is something that releases are found by.
 type LookupKey string
 
+const digestKeyPrefix = "digest "
+
 // ImageKeys returns the keys of an image: by digest first, then by tag.
 func ImageKeys(reference string) (keys []LookupKey) {
 	image := model.ParseImage(reference)
@@ -42,12 +45,17 @@ func ImageKeys(reference string) (keys []LookupKey) {
 	return keys
 }
 
+// RepositoryKey returns the key of an image at any tag or digest.
+func RepositoryKey(reference string) LookupKey {
+	return LookupKey("repository " + model.ParseImage(reference).Repository)
+}
+
 // DigestKey returns the key of an artifact's or an image's digest.
-func DigestKey(digest model.Digest) LookupKey { return LookupKey("digest " + digest) }
+func DigestKey(digest model.Digest) LookupKey { return digestKeyPrefix + LookupKey(digest) }
 
 // KindKey returns the key of a kind that a CRD serves. version may be empty.
 func KindKey(group, version, kind string) LookupKey {
-	return LookupKey("kind " + group + "/" + version + "/" + kind)
+	return LookupKey(strings.ToLower("kind " + group + "/" + version + "/" + kind))
 }
 
 // NameKey returns the key of a package's or a bundle's name.
@@ -60,13 +68,19 @@ func (k LookupKey) hash() int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
+// digest is empty for a key of another sort.
+func (k LookupKey) digest() model.Digest {
+	digest, _ := model.ParseDigest(strings.TrimPrefix(string(k), digestKeyPrefix))
+	return digest
+}
+
 func lookupKeys(r *model.Release) []int64 {
 	keys := []LookupKey{DigestKey(r.Digest), NameKey(r.Name)}
 	for _, digest := range r.KnownAs {
 		keys = append(keys, DigestKey(digest))
 	}
 	for _, image := range r.Images {
-		keys = append(keys, ImageKeys(image)...)
+		keys = append(append(keys, RepositoryKey(image)), ImageKeys(image)...)
 	}
 	for _, crd := range r.CRDs {
 		keys = append(keys, KindKey(crd.Group, "", crd.Kind))
@@ -78,7 +92,7 @@ func lookupKeys(r *model.Release) []int64 {
 	case r.OLM != nil:
 		keys = append(keys, NameKey(r.Bundle), NameKey(r.OLM.Package))
 		if r.OLM.Image != "" {
-			keys = append(keys, ImageKeys(r.OLM.Image)...)
+			keys = append(append(keys, RepositoryKey(r.OLM.Image)), ImageKeys(r.OLM.Image)...)
 		}
 	case r.Helm != nil:
 		keys = append(keys, NameKey(r.Helm.Chart))
@@ -95,11 +109,14 @@ type Found struct {
 	Withdrawn bool
 }
 
-// Lookup returns the releases with key in any revision, in no order.
+// Lookup returns, in no order, the releases with key in any revision, and those
+// whose bundle the hub has served as an image with that digest.
 func (s *Store) Lookup(ctx context.Context, key LookupKey) ([]Found, error) {
 	return collect(ctx, s.pool, func(f *Found) []any { return []any{&f.PackageID, &f.Version, &f.Withdrawn} }, `
-		SELECT DISTINCT r.package_id, r.version, r.withdrawn <> ''
-		FROM revisions v JOIN releases r USING (package_id, version) WHERE v.keys @> ARRAY[$1::bigint]`, key.hash())
+		SELECT package_id, version, withdrawn <> '' FROM releases JOIN (
+			SELECT package_id, version FROM revisions WHERE keys @> ARRAY[$1::bigint]
+			UNION SELECT package_id, version FROM images WHERE digests @> ARRAY[$2::text] AND digest = $2
+		) found USING (package_id, version)`, key.hash(), key.digest())
 }
 
 // Release returns a release's current content and its history, or nil.
