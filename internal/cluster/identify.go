@@ -48,21 +48,22 @@ func (s *survey) byRecord(ctx context.Context, r *record) ([]model.Match, error)
 	if err != nil {
 		return nil, err
 	}
-	var matches, packages []model.Match
-	for _, m := range named {
-		if m.Ref.Method != r.method {
-			continue
-		}
-		if sameVersion(m.Version, r.Version) {
-			matches = append(matches, m)
-		} else if bare := (model.Match{Ref: m.Ref}); !slices.Contains(packages, bare) {
+	named = slices.DeleteFunc(slices.Clone(named), func(m model.Match) bool { return m.Ref.Method != r.method })
+	matches := slices.DeleteFunc(slices.Clone(named), func(m model.Match) bool { return !sameVersion(m.Version, r.Version) })
+	if len(matches) == 0 {
+		return packagesOf(named), nil
+	}
+	return s.byChart(ctx, r, narrow(matches, func(m model.Match) bool { return m.Version == r.Version }))
+}
+
+// packagesOf returns a match without a version for each package among matches.
+func packagesOf(matches []model.Match) (packages []model.Match) {
+	for _, m := range matches {
+		if bare := (model.Match{Ref: m.Ref}); !slices.Contains(packages, bare) {
 			packages = append(packages, bare)
 		}
 	}
-	if len(matches) == 0 {
-		return packages, nil
-	}
-	return s.byChart(ctx, r, narrow(matches, func(m model.Match) bool { return m.Version == r.Version }))
+	return packages
 }
 
 // byChart tells charts of one name and version apart by what else is recorded.
@@ -96,10 +97,14 @@ func sameStart(shown, written string) bool {
 	return written == "" || model.OneLine(shown, length) == model.OneLine(written, length)
 }
 
-// byImages returns the releases whose controller a workload runs.
+// byImages returns the releases whose controller a workload runs, or else the
+// packages whose controller it runs at a tag that none of their releases has.
 func (s *survey) byImages(ctx context.Context, w workload) ([]model.Match, error) {
 	var all []model.Match
 	for _, image := range w.images {
+		if model.Untagged(image) {
+			image += ":latest" // to the hub, no tag means any
+		}
 		matches, err := s.byImage(ctx, image)
 		if err != nil {
 			return nil, err
@@ -111,9 +116,28 @@ func (s *survey) byImages(ctx context.Context, w workload) ([]model.Match, error
 			all = append(all, matches...)
 		}
 	}
+	if len(all) == 0 {
+		return s.byRepositories(ctx, w)
+	}
 	return narrow(all, func(m model.Match) bool {
 		return m.Ref.Method == model.MethodHelm && w.chart == strings.ReplaceAll(m.Ref.Name+"-"+m.Version, "+", "_")
 	}), nil
+}
+
+func (s *survey) byRepositories(ctx context.Context, w workload) ([]model.Match, error) {
+	var all []model.Match
+	for _, image := range w.images {
+		repository := model.ParseImage(image).Repository
+		if !namedLikeController(repository) {
+			continue // a chart may run nginx, but not every nginx is that chart
+		}
+		matches, err := s.byImage(ctx, repository)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, matches...)
+	}
+	return packagesOf(all), nil
 }
 
 func (s *survey) byImage(ctx context.Context, image string) ([]model.Match, error) {
@@ -152,8 +176,7 @@ func (s *survey) byImage(ctx context.Context, image string) ([]model.Match, erro
 // software that it manages, which also runs without it.
 func isController(r *model.Release, image model.Image) bool {
 	if len(r.Workloads) == 0 { // a catalog's entry lists images without their use
-		name := path.Base(image.Repository)
-		return strings.Contains(name, "operator") || strings.Contains(name, "controller")
+		return namedLikeController(image.Repository)
 	}
 	var evidence identity.Evidence
 	evidence.Add(r)
@@ -162,4 +185,9 @@ func isController(r *model.Release, image model.Image) bool {
 		original := model.ParseImage(shipped)
 		return original.Digest == image.Digest && slices.Contains(evidence.Controllers, original.Repository)
 	})
+}
+
+func namedLikeController(repository string) bool {
+	name := path.Base(repository)
+	return strings.Contains(name, "operator") || strings.Contains(name, "controller")
 }

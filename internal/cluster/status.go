@@ -108,7 +108,9 @@ func (s *survey) addUnrecorded(ctx context.Context, operators []Operator, worklo
 	for i, w := range workloads {
 		if len(matches[i]) > 0 && !slices.ContainsFunc(operators, func(o Operator) bool { return o.accountsFor(w, matches[i]) }) {
 			o := Operator{Namespace: w.namespace, Evidence: FromImage, Object: w.object}
-			o.match(matches[i])
+			if o.match(matches[i]); matches[i][0].Version == "" {
+				o.note("it runs %s, which is no release that the hub has", strings.Join(w.images, " and "))
+			}
 			operators = append(operators, o)
 		}
 	}
@@ -127,7 +129,7 @@ func (o *Operator) accountsFor(w workload, matches []model.Match) bool {
 	}
 	return slices.ContainsFunc(o.Matches, func(known Standing) bool {
 		return slices.ContainsFunc(matches, func(m model.Match) bool {
-			return m.Ref == known.Ref && (o.Evidence != FromImage || m.Version == known.Version)
+			return m.Ref == known.Ref && (o.Evidence != FromImage || m.Version == known.Version || m.Version == "")
 		})
 	})
 }

@@ -22,8 +22,9 @@ import (
 type memoryHub []*model.ReleaseDetail
 
 func (h memoryHub) Lookup(_ context.Context, by, value string) (matches []model.Match, _ error) {
+	named := func(image string) bool { return image == value || model.ParseImage(image).Repository == value }
 	for _, r := range h {
-		if by == "name" && (r.Name == value || r.Bundle == value) || by == "image" && slices.Contains(r.Images, value) {
+		if by == "name" && (r.Name == value || r.Bundle == value) || by == "image" && slices.ContainsFunc(r.Images, named) {
 			matches = append(matches, model.Match{Ref: r.Ref, Version: r.Version, Withdrawn: r.Withdrawn})
 		}
 	}
@@ -83,6 +84,7 @@ func testHub() memoryHub {
 	add("a", model.MethodHelm, "widget", "1.1.0", "example.com/widget:2").Deprecation = "Use 2."
 	add("a", model.MethodHelm, "widget", "2.0.0", "example.com/widget:3")
 	add("a", model.MethodHelm, "widget", "2.0.1", "example.com/widget:3")
+	add("a", model.MethodHelm, "dial", "1.0.0", "example.com/dial-operator:1")
 	add("a", model.MethodHelm, "twin", "1.0.0", "a.example.com/twin:1")
 	add("b", model.MethodHelm, "twin", "1.0.0", "b.example.com/twin:1")
 	for i, channels := range [][]string{{"old", "stable"}, {"old", "stable"}, {"stable"}} {
@@ -175,6 +177,14 @@ func TestStatusOfADump(t *testing.T) {
 		"image":                    {[]string{running(proxyImage, "example.com/widget:2")}, []string{"widget 1.1.0 by image [a/helm/widget 1.1.0 to 2.0.1 safe] deprecated"}},
 		"image of two":             {[]string{running("example.com/widget:3")}, []string{"widget  by image [a/helm/widget 2.0.0 to 2.0.1 safe] [a/helm/widget 2.0.1 to 2.0.1 ]"}},
 		"images that tell nothing": {[]string{running(proxyImage), running(operandImage), running("example.com/runtime:1")}, nil},
+		"tag not in the hub": {
+			[]string{running("example.com/dial-operator:9"), running("example.com/rbac-proxy:9"), running("example.com/widget:9")},
+			[]string{"dial  by image [a/helm/dial  to 1.0.0 unknown]", "it runs example.com/dial-operator:9, which is no release that the hub has"},
+		},
+		"tag set in Helm's values": {
+			[]string{helmSecret(1, "deployed", "dial", "1.0.0", "a"), running("example.com/dial-operator:9")},
+			[]string{"dial 1.0.0 by helm [a/helm/dial 1.0.0 to 1.0.0 ]"},
+		},
 		"pod and its deployment": {
 			[]string{running("example.com/gadget:3"), `{apiVersion: v1, kind: Pod, metadata: {namespace: ops}, spec: {containers: [{image: "example.com/gadget:3"}]}}`},
 			[]string{"gadget 3.0.0 by image [a/olm/gadget 3.0.0 to 3.0.0 ]"},
