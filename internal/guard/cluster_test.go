@@ -80,6 +80,7 @@ func TestGuardInARealCluster(t *testing.T) {
 	apply(true, "Warning: widgets.labelled.example.com: breaking: v1: spec.colour was removed", labelled, original)
 	label(enforce)
 	apply(false, "spec.size changed type from integer to string", labelled, retyped)
+	kubectl(true, "this drops the label", crd(labelled, "", original), "replace", "-f", "-")
 	apply(true, "", enforced, extended)
 	apply(false, "spec.colour was removed", enforced, original)
 	kubectl(false, "deletes all of its objects", "", "delete", "crd", "widgets."+enforced)

@@ -24,6 +24,10 @@ kind: ValidatingWebhookConfiguration
 metadata:
   name: {{ .Release.Name }}
 webhooks:
+{{- $enforced := include "guard.optedIn" (list $ "enforce") }}
+{{- $warned := include "guard.optedIn" (list $ "warn") }}
+{{- $changes := `(request.operation == "DELETE" || object.spec != oldObject.spec)` }}
+{{- $losesLabel := `oldObject.metadata.?labels[?"hubd/guard"].hasValue() && !object.metadata.?labels[?"hubd/guard"].hasValue()` }}
 {{- range $mode := list "enforce" "warn" }}
   - name: {{ $mode }}.guard.hubd
     admissionReviewVersions: [v1]
@@ -44,13 +48,16 @@ webhooks:
         resources: [customresourcedefinitions]
         operations: [UPDATE, DELETE]
     matchConditions:
+      {{- if eq $mode "enforce" }}
       - name: opted-in
-        expression: {{ include "guard.optedIn" (list $ $mode) | quote }}
-      {{- if eq $mode "warn" }}
-      - name: not-enforced
-        expression: {{ print "!" (include "guard.optedIn" (list $ "enforce")) | quote }}
-      {{- end }}
+        expression: {{ $enforced | quote }}
       # Labels can be changed even while the guard is down.
       - name: definition-changes
-        expression: request.operation == "DELETE" || object.spec != oldObject.spec
+        expression: {{ $changes | quote }}
+      {{- else }}
+      - name: opted-in
+        expression: {{ printf "%s || %s" $enforced $warned | quote }}
+      - name: not-enforced-or-loses-its-label
+        expression: {{ printf "%s ? !%s : %s" $changes $enforced $losesLabel | quote }}
+      {{- end }}
 {{- end }}
