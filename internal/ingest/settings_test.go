@@ -104,7 +104,7 @@ func TestATakedownPurgesAndKeepsOut(t *testing.T) {
 	readme := readmePath(h, "/packages/s/helm/widget/releases/1.1.0")
 	file := settings.File{Sources: []model.Source{{Name: "s", URL: repository.URL, Kind: model.KindHelm}}}
 	file.Takedown = []model.Takedown{
-		{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "widget"}, Version: "1.1.0"},
+		{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "widget"}, Version: "v1.1.0"},
 		{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "gadget"}},
 	}
 	h.Apply(file)

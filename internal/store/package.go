@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -64,9 +65,11 @@ type Facts struct {
 	Revised     time.Time    `json:"revised"`
 }
 
-// TakenDown reports whether the host has barred a version.
+// TakenDown reports whether the host has barred a version, with or without its leading v.
 func (p *Package) TakenDown(version string) bool {
-	return slices.Contains(p.takenDown, "") || slices.Contains(p.takenDown, version)
+	return slices.ContainsFunc(p.takenDown, func(barred string) bool {
+		return barred == "" || strings.TrimPrefix(barred, "v") == strings.TrimPrefix(version, "v")
+	})
 }
 
 // Revise gives r a new revision.

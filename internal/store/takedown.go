@@ -133,7 +133,7 @@ func deleteUnusedFiles(ctx context.Context, tx pgx.Tx) error {
 
 // purgeRelease deletes one version of p, which was loaded without it.
 func purgeRelease(ctx context.Context, tx pgx.Tx, p *Package, version string) error {
-	if _, err := tx.Exec(ctx, `DELETE FROM releases WHERE package_id = $1 AND version = $2`, p.id, version); err != nil {
+	if _, err := tx.Exec(ctx, `DELETE FROM releases WHERE package_id = $1 AND ltrim(version, 'v') = ltrim($2, 'v')`, p.id, version); err != nil {
 		return err
 	}
 	rest, err := collect(ctx, tx, func(r *model.Release) []any { return []any{packed{r}} }, `SELECT content FROM revisions WHERE package_id = $1`, p.id)
