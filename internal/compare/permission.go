@@ -140,6 +140,8 @@ func (t target) describe(verbs []string) string {
 type grants struct {
 	release  *model.Release
 	accounts map[string]bool
+	// watchers are the accounts to which OLM grants a ClusterServiceVersion's rules.
+	watchers map[string]bool
 	// own has each holder's rights; pooled has those of all service accounts, under no holder.
 	own, pooled rights
 	// roles holds the bindings to roles whose rules only the cluster knows, in both forms.
@@ -151,13 +153,16 @@ func isAccount(holder string) bool { return !strings.Contains(holder, ":") }
 
 // grantsOf reports false if there are too many rights.
 func grantsOf(r *model.Release) (*grants, bool) {
-	g := &grants{release: r, accounts: map[string]bool{}, roles: map[target]bool{}}
+	g := &grants{release: r, accounts: map[string]bool{}, watchers: map[string]bool{}, roles: map[target]bool{}}
 	for _, p := range r.Permissions {
 		t := target{holder: p.Subject, scope: ownNamespace, name: p.Role}
 		if p.ClusterWide {
 			t.scope = everywhere
 		} else if p.Namespace != "" {
 			t.scope = "in the namespace " + p.Namespace
+		}
+		if r.OLM != nil && p.Role == "" {
+			g.watchers[p.Subject] = true
 		}
 		if !g.own.grant(t, p.Rules) {
 			return nil, false
@@ -189,15 +194,15 @@ func (g *grants) covers(want right) bool {
 
 // sentence says who gains or loses something, and where.
 func (g *grants) sentence(t target, word, what string) string {
+	if t.scope == ownNamespace && g.watchers[t.holder] {
+		t.scope = "in the namespaces that it watches" // which may be all
+	}
 	switch {
 	case !isAccount(t.holder):
 	case len(g.accounts) == 1:
 		t.holder = "the operator"
 	default:
 		t.holder = "the service account " + t.holder
-	}
-	if t.scope == ownNamespace && g.release.OLM != nil {
-		t.scope = "in the namespaces that it watches" // which may be all
 	}
 	return fmt.Sprintf("%s %s %s, %s", t.holder, word, what, t.scope)
 }

@@ -117,6 +117,15 @@ func TestNothingIsConcludedFromAnUnknownFootprint(t *testing.T) {
 	}
 }
 
+func TestOnlyAnOperatorsOwnRulesFollowWhatItWatches(t *testing.T) {
+	rules := []model.Rule{{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get"}}}
+	to := &model.Release{OLM: &model.OLMBundle{}}
+	to.Permissions = []model.Permission{{Subject: "manager", Rules: rules}, {Subject: "monitor", Role: "metrics", Rules: rules}}
+	report, err := Releases(t.Context(), &model.Release{}, to, nil)
+	expect(t, report, err, Review, "manager gains get on pods, in the namespaces that it watches")
+	expect(t, report, err, Review, "monitor gains get on pods, in its namespace")
+}
+
 func TestHugeRulesAreUnknown(t *testing.T) {
 	many := make([]string, 10_000)
 	huge := &model.Release{}
