@@ -101,7 +101,7 @@ func TestCommands(t *testing.T) {
 		{"show HUB widget@0.1.0", "Withdrawn:", ""},
 		{"show HUB widget --method olm -o json", `"catalogImage"`, ""},
 		{"install HUB widget", "--version v2.0.0", "main/helm/widget v2.0.0, with Helm"},
-		{"install HUB widget --channel old -n toys", "--version v1.0.0 \\\n  --namespace toys", "flux, argocd"},
+		{"install HUB widget --channel old -n toys", "--version v1.0.0 --namespace toys", "flux, argocd"},
 		{"install HUB widget", "helm upgrade --install", "Other packages of this operator: main/olm/widget v2.0.0"},
 		{"install HUB widget@1.0.0", "helm upgrade --install", "Deprecated: Runs"},
 		{"install HUB widget --tool olm-v0", "kind: Subscription", "main/olm/widget"},

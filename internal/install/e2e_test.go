@@ -110,6 +110,8 @@ func testHelm(t *testing.T, term terminal, helm string) {
 	ociURL := "oci://" + oci.Listener.Addr().String() + "/charts"
 	term.run(t, fmt.Sprintf("helm package %s -d repo; helm repo index repo; helm push repo/%s %s --plain-http", quote(chart), archive, ociURL))
 
+	term.run(t, "mkdir widget") // as in a clone of the publisher's repository
+
 	for place, address := range map[string]string{"http": repository.URL + "/repo", "oci": ociURL, "hub": ""} {
 		t.Run(place, func(t *testing.T) {
 			r := chartRequest(address)
@@ -192,7 +194,11 @@ func testBundleWithoutOLM(t *testing.T, term terminal) {
 
 	option := optionFor(t, r, Kubectl)
 	term.paste(t, option.Steps)
+	term.run(t, `kubectl create deployment widget-v1 --image example.com/widget -n toys; kubectl create deployment users-own --image example.com/app -n toys
+kubectl label deployment widget-v1 -n toys hubd/package=widget hubd/version=1-0-0`)
 	term.paste(t, option.Upgrade.Steps)
+	term.want(t, "kubectl get deployments -n toys -o 'jsonpath={.items[*].metadata.name}'", "users-own widget")
+	term.run(t, "kubectl delete deployment users-own -n toys")
 	const mayRead = "kubectl auth can-i get configmaps --as system:serviceaccount:toys:widget -n "
 	term.want(t, mayRead+"toys-watched; "+mayRead+"default || true", "yes\nno")
 	term.paste(t, option.Uninstall.Steps)

@@ -83,25 +83,24 @@ func (c chart) plainHTTP() bool {
 	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
 }
 
-// location returns the arguments by which Helm finds the chart in its repository.
-func (c chart) location() []string {
-	switch {
-	case c.inRegistry() && c.plainHTTP():
-		return []string{c.registryURL(), "--version", c.version, "--plain-http"}
-	case c.inRegistry():
-		return []string{c.registryURL(), "--version", c.version}
-	}
-	return []string{c.Chart, "--repo", c.Repository, "--version", c.version}
-}
-
 // helm returns a command of helm on the chart, with the flags on lines of their own.
 func (c chart) helm(action []string, flags string) string {
 	head := "helm " + command(action...) + " "
-	if c.archive != "" {
+	version := command("--version", c.version)
+	switch {
+	case c.archive != "":
 		return continued(head+c.fetchable(c.archive), flags)
+	case c.inRegistry() && c.plainHTTP():
+		return continued(head+quote(c.registryURL()), version+" --plain-http", flags)
+	case c.inRegistry():
+		return continued(head+quote(c.registryURL()), version, flags)
 	}
-	location := c.location()
-	return continued(head+quote(location[0]), command(location[1:]...), flags)
+	// Given --repo, Helm would still prefer a folder that has the chart's name.
+	alias := objectName("hubd-" + c.Ref.Source)
+	return inOrder(
+		command("helm", "repo", "add", "--force-update", alias, c.Repository),
+		continued(head+quote(alias+"/"+c.Chart), version+" "+flags),
+	)
 }
 
 // upgradeCRDs applies the crds/ folders of the chart and its subcharts. It

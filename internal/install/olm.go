@@ -10,7 +10,7 @@ import (
 
 // The install modes of a bundle.
 const (
-	allNamespaces   = "AllNamespaces"
+	allNamespaces   = model.AllNamespaces
 	ownNamespace    = "OwnNamespace"
 	singleNamespace = "SingleNamespace"
 	multiNamespace  = "MultiNamespace"
@@ -150,13 +150,24 @@ func (b bundle) withoutOLM() []Option {
 		Title:   title,
 		Notes:   m.notes,
 		Steps:   m.steps(m.kubectl("apply", "--server-side")),
-		Upgrade: m.upgrade(),
+		Upgrade: b.upgradeRendered(m),
 		Uninstall: Guide{
 			Note:  deleteResourcesFirst + " The CRDs stay.",
 			Steps: []Step{{Title: "Delete all but the CRDs", Command: m.kubectl("delete", "--ignore-not-found", "--selector", packageLabel)}},
 		},
 	}
 	return append([]Option{option}, b.withGitOps(m)...)
+}
+
+func (b bundle) upgradeRendered(m manifests) Guide {
+	former := packageLabel + "=" + objectName(b.Release.Name) + "," + versionLabel + "!=" + objectName(b.Release.Version)
+	return Guide{
+		Note: "Deployments that the new version no longer has are deleted. Its other former objects stay in the cluster.",
+		Steps: []Step{{Title: "Apply the new manifests", Command: inOrder(
+			m.kubectl("apply", "--server-side", "--force-conflicts"),
+			continued(command("kubectl", "delete", "deployments", "--namespace", b.namespace), command("--selector", former)),
+		)}},
+	}
 }
 
 func dependencyNames(release *model.Release) string {

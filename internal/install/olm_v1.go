@@ -17,7 +17,8 @@ func (b bundle) withOLMv1() Option {
 	}
 	installer, catalog := b.name+"-installer", objectName(b.Ref.Source+"-"+b.name)
 	notes := slices.Concat(b.scopeNotes(), apiNotes(release), b.pullNotes(), []string{
-		"Before v1.11.0, OLM installs as the service account " + installer + ". Grant it the right to manage the bundle's objects, and all the rights that the operator gets.",
+		"Before v1.11.0, OLM installs as the service account " + installer + ". Grant it the right to manage the bundle's objects, and all the rights that the operator gets. " +
+			"For a trial, this grants everything: `" + command("kubectl", "create", "clusterrolebinding", installer, "--clusterrole", "cluster-admin", "--serviceaccount", b.namespace+":"+installer) + "`.",
 	})
 	if len(release.Webhooks) > 0 {
 		notes = append(notes, "The bundle has webhooks, which need OLM v1.6.0 or later.")

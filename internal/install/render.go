@@ -18,6 +18,9 @@ const (
 	// packageLabel is on every rendered object but the CRDs, so that an
 	// uninstall can leave those, and the users' resources with them.
 	packageLabel = "hubd/package"
+	// versionLabel is on deployments. Some have the version in their names, so
+	// that an upgrade would leave the old operator running beside the new one.
+	versionLabel = "hubd/version"
 )
 
 // RenderObstacle says what prevents [RenderBundle] from rendering a release,
@@ -64,6 +67,7 @@ func RenderBundleWith(
 	r := renderer{
 		parse:     parse,
 		name:      objectName(release.Name),
+		version:   objectName(release.Version),
 		namespace: namespace,
 		watched:   watchedNamespaces(release.OLM, namespace),
 		objects:   map[objectKey]object{},
@@ -105,6 +109,7 @@ func cannotRender(reason string) error {
 type renderer struct {
 	parse     manifest.ParseFunc
 	name      string
+	version   string
 	namespace string
 	watched   []string // nil for all namespaces
 	csv       clusterServiceVersion

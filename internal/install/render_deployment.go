@@ -27,6 +27,7 @@ func (r *renderer) addDeployments() {
 		}
 		o := newObject("apps/v1", "Deployment", r.namespace, deployment.Name, plain(&spec))
 		setTexts(fieldsAt(o, "metadata"), "labels", deployment.Label)
+		fieldsAt(fieldsAt(o, "metadata"), "labels")[versionLabel] = r.version
 		r.add(o)
 	}
 }

@@ -36,7 +36,7 @@ func command(words ...string) string {
 func continued(parts ...string) string { return strings.Join(parts, " \\\n  ") }
 
 // inOrder joins commands so that each runs only if the one before succeeded.
-func inOrder(commands ...string) string { return strings.Join(commands, " &&\n  ") }
+func inOrder(commands ...string) string { return strings.Join(commands, " &&\n") }
 
 // withInput gives a command objects on its standard input. The quoted marker
 // stops all expansion, and no line of a YAML mapping is a bare word.
@@ -51,6 +51,6 @@ func apply(objects ...object) string {
 func createNamespace(name string) Step {
 	return Step{
 		Title:   "Create the namespace " + name,
-		Command: command("kubectl", "get", "namespace", name) + " >/dev/null 2>&1 || " + command("kubectl", "create", "namespace", name),
+		Command: command("kubectl", "get", "namespace", name) + " >/dev/null 2>&1 ||\n  " + command("kubectl", "create", "namespace", name),
 	}
 }
