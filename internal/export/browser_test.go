@@ -104,7 +104,7 @@ func TestPagesAreAccessible(t *testing.T) {
 	}
 }
 
-var vocabulary = strings.Fields("postgres postgresql mysql mssql kafka KafkaTopic cache caching cert certificate manager backup volume operator for café größe 数据库 数据 s3 k8s")
+var vocabulary = strings.Fields("postgres postgresql mysql mssql kafka KafkaTopic cache caching cert certificate manager backup backups cache/v1beta1 volume operator for café größe 数据库 数据 s3 k8s")
 
 func TestTheBrowserRanksAsTheHubDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 9))
@@ -117,7 +117,7 @@ func TestTheBrowserRanksAsTheHubDoes(t *testing.T) {
 	}
 	dir, charts := t.TempDir(), map[string]string{}
 	for range 60 {
-		name := pick(2, vocabulary[:14], "-")
+		name := pick(2, vocabulary[:12], "-")
 		charts[strings.ToLower(name)+"/Chart.yaml"] = fmt.Sprintf(
 			"{apiVersion: v2, name: %s, version: 1.0.0, description: %s, keywords: [%s], deprecated: %t, annotations: {artifacthub.io/category: %s}}",
 			strings.ToLower(name), pick(5, vocabulary, " "), pick(2, vocabulary, ", "), random.IntN(6) == 0, pick(1, []string{"database", "storage", "security"}, ""))

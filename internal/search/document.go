@@ -118,4 +118,8 @@ func (found occurrences) note(f *field, term string, whole uint16) {
 		o.words, o.counted = o.words+f.word, f
 	}
 	found[term] = o
+	found.note(f, shortNames[term], whole)
 }
+
+// shortNames are what people type for a longer word, and mean in full.
+var shortNames = map[string]string{"postgresql": "postgres", "mongodb": "mongo", "opentelemetry": "otel"}

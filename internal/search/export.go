@@ -27,10 +27,13 @@ type ExportedOperator struct {
 type Rules struct {
 	PrefixWorth         float64  `json:"prefixWorth"`
 	TypoWorth           float64  `json:"typoWorth"`
+	SingularWorth       float64  `json:"singularWorth"`
+	OptionalWorth       float64  `json:"optionalWorth"`
 	WordsWorth          float64  `json:"wordsWorth"`
 	DeprecatedWorth     float64  `json:"deprecatedWorth"`
 	MinTypoLength       int      `json:"minTypoLength"`
 	MinTypoPrefixLength int      `json:"minTypoPrefixLength"`
+	MinPluralLength     int      `json:"minPluralLength"`
 	OptionalWords       []string `json:"optionalWords"`
 }
 
@@ -59,6 +62,7 @@ func (x *Index) Export() Export {
 	}
 	return Export{Operators: operators, Rules: Rules{
 		PrefixWorth: prefixWorth, TypoWorth: typoWorth, WordsWorth: wordsWorth, DeprecatedWorth: deprecatedWorth,
+		SingularWorth: singularWorth, OptionalWorth: optionalWorth, MinPluralLength: minPluralLength,
 		MinTypoLength: minTypoLength, MinTypoPrefixLength: minTypoPrefixLength, OptionalWords: optionalWords,
 	}}
 }

@@ -54,6 +54,7 @@ func TestSearchFindsByEveryField(t *testing.T) {
 			"brook-stream-operator", "BROOK stream operator", "brookstream", "BrookStreamOperator", "stream brook", "bro", "brook str",
 			"brok-stream-operator", "brook-straem-operator", "brook-streem-operator", "brook-streaam-operator", "mesage", "sourcng",
 			"BrookTopic", "brook topic", "topic", "queue.example.com", "brooktopics.queue.example.com", "acme", "eventsourcing",
+			"queue.example.com/v1beta2", "queue.example.com/v1/BrookTopic",
 			"flow/pump", "registry.example.com:5000/flow/pump:0.9", "registry.example.com:5000/flow/pump@sha256:" + strings.Repeat("a", 64),
 			"ｂｒｏｏｋ", `"brook" (*`,
 		},
@@ -83,6 +84,13 @@ func TestRanking(t *testing.T) {
 	}{
 		{"name, display name, kind, word of a name, description", "widget", []*model.Operator{
 			listing("widget"), listing("z", described("Widget", "")), listing("y", withKind), listing("big-widget-tool"), listing("a", described("", "A widget.")),
+		}},
+		{"a filler in a name counts for little", "widget operator", []*model.Operator{
+			listing("z", described("Big Widget", "")), listing("a-operator", described("A Operator", "A widget.")),
+		}},
+		{"a plural finds the singular too", "widgets", []*model.Operator{listing("z", described("", "Runs widgets.")), listing("a", described("", "A widget."))}},
+		{"a short name is no mere prefix", "postgres", []*model.Operator{
+			listing("z-postgresql-tool"), listing("a", func(_ *model.Operator, p *model.Profile) { p.CRDs = []model.CRDName{{Kind: "PostgreSQLServerRule"}} }),
 		}},
 		{"stuffing does not beat the name", "widget", []*model.Operator{listing("widget"), listing("a", stuffed)}},
 		{"a stranger's copy follows every curated match", "widget", []*model.Operator{

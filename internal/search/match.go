@@ -2,6 +2,7 @@ package search
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -9,6 +10,10 @@ import (
 const (
 	prefixWorth = 0.4 // times the square of the share of the term that was typed
 	typoWorth   = 0.5
+	// singularWorth is for a term that is the word less a final s. It is too
+	// little for a kind in the singular to outrank the plural in a name.
+	singularWorth = 0.15
+	optionalWorth = 0.05
 	// wordsWorth scales the mean score of a query's words, which is added to
 	// the score of the query as one word.
 	wordsWorth      = 0.25
@@ -18,10 +23,11 @@ const (
 const (
 	minTypoLength       = 3
 	minTypoPrefixLength = 5 // shorter words are one typo from too many prefixes
+	minPluralLength     = 5
 	maxWords            = 32
 )
 
-// optionalWords add to a score, but an operator need not have them: nearly
+// optionalWords add little to a score, and an operator need not have them: nearly
 // every listing could.
 var optionalWords = []string{"a", "an", "and", "for", "k8s", "kubernetes", "of", "on", "operator", "operators", "the", "with"}
 
@@ -29,7 +35,7 @@ var optionalWords = []string{"a", "an", "and", "for", "k8s", "kubernetes", "of",
 // An operator matches by the text as one word, or by every word of it.
 func (x *Index) scores(text string) []float32 {
 	scores := make([]float32, len(x.operators))
-	typed := words(withoutImageVersions(text))
+	typed := words(withoutVersions(text))
 	if len(typed) == 0 {
 		return scores
 	}
@@ -47,9 +53,13 @@ func (x *Index) scores(text string) []float32 {
 		x.match(best, word, true)
 		required := allOptional || !isOptional(word)
 		for id, score := range best {
-			sums[id] += score
-			if score == 0 && required {
+			switch {
+			case !required:
+				sums[id] += optionalWorth * score
+			case score == 0:
 				lacking[id] = true
+			default:
+				sums[id] += score
 			}
 		}
 	}
@@ -81,6 +91,9 @@ func (x *Index) match(best []float32, word string, typoInPrefix bool) {
 	everyone := uint32(len(best))
 	first := x.credit(best, x.dictionary.narrow(x.dictionary.all(), word), 1, everyone)
 	length := utf8.RuneCountInString(word)
+	if singular, plural := strings.CutSuffix(word, "s"); plural && length >= minPluralLength {
+		x.credit(best, x.dictionary.exact(x.dictionary.narrow(x.dictionary.all(), singular)), singularWorth, everyone)
+	}
 	if first < x.curated || length < minTypoLength {
 		return
 	}
@@ -90,13 +103,18 @@ func (x *Index) match(best []float32, word string, typoInPrefix bool) {
 	}
 	for _, s := range x.dictionary.corrections(word) {
 		if !typoInPrefix || length < minTypoPrefixLength {
-			if len(x.dictionary.terms[s.lo]) != s.depth {
-				continue
-			}
-			s.hi = s.lo + 1
+			s = x.dictionary.exact(s)
 		}
 		x.credit(best, s, typoWorth, below)
 	}
+}
+
+// exact returns the term of s that is the prefix itself, if there is one.
+func (d *dictionary) exact(s span) span {
+	if s.empty() || len(d.terms[s.lo]) != s.depth {
+		return span{}
+	}
+	return span{lo: s.lo, hi: s.lo + 1, depth: s.depth}
 }
 
 // credit raises best, for the ids under below, by the terms of s. It returns

@@ -103,7 +103,15 @@ func humps(word string) []string {
 	return append(list, word[start:])
 }
 
-var imageVersion = regexp.MustCompile(`([^\s/]/[^\s/:@]+)[:@][^\s/]+(\s|$)`)
+var (
+	imageVersion = regexp.MustCompile(`([^\s/]/[^\s/:@]+)[:@][^\s/]+(\s|$)`)
+	apiVersion   = regexp.MustCompile(`/v\d+((alpha|beta)\d+)?\b`)
+)
+
+// withoutVersions also cuts the version from each group/version in a query.
+func withoutVersions(text string) string {
+	return apiVersion.ReplaceAllString(withoutImageVersions(text), "")
+}
 
 // withoutImageVersions cuts the tag and the digest from each image in text.
 func withoutImageVersions(text string) string {

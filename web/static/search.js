@@ -8,6 +8,7 @@ const isUnspaced = new RegExp(`^[${unspaced}]`, "u");
 
 function wordsOf(text) {
   const plain = text.replace(/([^\s/]\/[^\s/:@]+)[:@][^\s/]+(\s|$)/g, "$1$2") // an image's tag or digest
+    .replace(/\/v\d+((alpha|beta)\d+)?\b/g, "") // an API's version
     .normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
   return plain.toLowerCase().replaceAll("ς", "σ").match(wordPattern) ?? [];
 }
@@ -55,6 +56,8 @@ class Index {
     }
     const first = best.findIndex((score) => score > 0);
     const length = [...word].length;
+    const singular = word.slice(0, -1);
+    if (word.endsWith("s") && length >= rules.minPluralLength && this.postings.has(singular)) credit(singular, singular.length, rules.singularWorth, false);
     if (operators[first]?.curated || length < rules.minTypoLength) return best;
     const prefixes = typoInPrefix && length >= rules.minTypoPrefixLength;
     for (const term of this.postings.keys()) {
@@ -75,7 +78,7 @@ class Index {
     const each = words.map((word) => this.match(word, true));
     return whole.map((score, id) => {
       if (each.some((best, i) => best[id] === 0 && !optional[i])) return score;
-      return score + this.rules.wordsWorth * each.reduce((sum, best) => sum + best[id], 0) / words.length;
+      return score + this.rules.wordsWorth * each.reduce((sum, best, i) => sum + best[id] * (optional[i] ? this.rules.optionalWorth : 1), 0) / words.length;
     });
   }
 
