@@ -100,7 +100,7 @@ func (c *CSV) Dependencies() []model.Dependency {
 
 // dateLayouts are the ways in which createdAt is written. Those that could be
 // either day-first or month-first are left out.
-var dateLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime, time.DateOnly, time.UnixDate}
+var dateLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime, time.UnixDate}
 
 func parseDate(text string) time.Time {
 	text = strings.TrimSpace(text)
@@ -109,7 +109,9 @@ func parseDate(text string) time.Time {
 			return date.UTC()
 		}
 	}
-	return time.Time{}
+	// Whatever follows it, a date at the start is clear.
+	date, _ := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+	return date
 }
 
 var (

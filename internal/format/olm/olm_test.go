@@ -130,3 +130,14 @@ func FuzzFiles(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAClearDateIsRead(t *testing.T) {
+	for text, want := range map[string]string{
+		"2021-06-30": "2021-06-30", "2021-06-30:03:11:00": "2021-06-30", "2021-06-30 10:21:24 CET": "2021-06-30",
+		"04-07-2022": "0001-01-01", "2021-004-23": "0001-01-01", "": "0001-01-01",
+	} {
+		if got := parseDate(text).Format(time.DateOnly); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
