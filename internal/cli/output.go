@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -22,14 +23,21 @@ func (f *Flags) Print(cmd *cobra.Command, value any, text func(w io.Writer)) err
 	if f.Output == FormatJSON {
 		return printJSON(cmd.OutOrStdout(), value)
 	}
-	var raw strings.Builder
+	var raw, aligned strings.Builder
 	text(&raw)
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(table, inert(raw.String())); err != nil {
 		return err
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), trailingSpace.ReplaceAllString(aligned.String(), ""))
+	return err
 }
+
+// trailingSpace is left by empty last cells, without which the rows around would not align.
+var trailingSpace = regexp.MustCompile(`(?m) +$`)
 
 func printJSON(w io.Writer, value any) error {
 	var data, escaped strings.Builder
@@ -74,7 +82,7 @@ func row(w io.Writer, cells ...string) {
 	for i, cell := range cells {
 		cells[i] = line(cell)
 	}
-	fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
 }
 
 func texts[T ~string](values []T) []string {

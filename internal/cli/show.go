@@ -84,7 +84,7 @@ func (s shown) write(w io.Writer) {
 	section(w, "Channels", "", s.Package.Channels, func(c model.Channel) []string {
 		return []string{c.Name, c.Head, onlyIf(c.Name == s.Package.DefaultChannel, "default")}
 	})
-	writeFootprint(w, &release.Footprint)
+	writeFootprint(w, &release.Release)
 	section(w, "Maintainers", "", release.Maintainers, func(m model.Maintainer) []string { return []string{m.Name, m.Email} })
 	section(w, "Links", "", release.Links, func(l model.Link) []string { return []string{l.Name, l.URL} })
 }
@@ -97,7 +97,7 @@ func (s shown) versions() string {
 	return strings.Join(versions, ", ")
 }
 
-func writeFootprint(w io.Writer, f *model.Footprint) {
+func writeFootprint(w io.Writer, f *model.Release) {
 	remark := func(area model.Area, found int) string {
 		if reason := f.WhyUnknown(area); reason != "" {
 			return "unknown: " + reason
@@ -109,6 +109,8 @@ func writeFootprint(w io.Writer, f *model.Footprint) {
 		scope := "in " + cmp.Or(p.Namespace, "its namespace")
 		if p.ClusterWide {
 			scope = "cluster-wide"
+		} else if f.WhereItWatches(p) {
+			scope = "wherever it watches"
 		}
 		return []string{p.Subject, scope, resourcesOf(p)}
 	})

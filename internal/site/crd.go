@@ -36,6 +36,7 @@ func (v releaseView) CRDItems() []crdItem {
 			items[i].Path = v.crdPath(items[i].CRD)
 		}
 	}
+	slices.SortStableFunc(items, func(a, b crdItem) int { return cmp.Compare(a.Kind, b.Kind) })
 	return items
 }
 

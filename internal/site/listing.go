@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +60,7 @@ func (s *Site) newListing(ctx context.Context, operator *model.Operator, ref mod
 	l.channels = channelsByVersion(l.Package)
 	for _, p := range operator.Packages {
 		l.Methods = append(l.Methods, methodTab{
-			PackageSummary: p, Current: p.Ref == ref, Lag: lag(p, operator.Packages), Origin: origin(p, operator.Packages),
+			PackageSummary: p, Current: p.Ref == ref, Lag: lag(p, operator), Origin: origin(p, operator.Packages),
 		})
 	}
 	return l, nil
@@ -79,43 +78,16 @@ func origin(p *model.PackageSummary, all []*model.PackageSummary) (text string) 
 	return text
 }
 
-// leadPackage is the one that an operator's own page shows: the first that is
-// on offer, not deprecated and not behind another.
-func leadPackage(operator *model.Operator) *model.PackageSummary {
-	for _, p := range operator.Packages {
-		if p.Latest != "" && p.Profile.Deprecation == "" && lag(p, operator.Packages) == "" {
-			return p
-		}
-	}
-	return operator.Packages[0]
-}
-
 // leads reports whether the operator's own page shows this package.
-func (l *listing) leads() bool { return leadPackage(l.Operator).Ref == l.Package.Ref }
+func (l *listing) leads() bool { return l.Operator.Packages[0].Ref == l.Package.Ref }
 
-// lag compares the versions of the operator itself: a chart's own says nothing of it.
-func lag(p *model.PackageSummary, all []*model.PackageSummary) string {
-	shipped := func(p *model.PackageSummary) string {
-		version := p.Profile.AppVersion
-		if p.Method != model.MethodHelm {
-			version = cmp.Or(version, p.Latest)
-		}
-		version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "+")
-		if p.Latest == "" || !model.ValidVersion(version) || model.IsPrerelease(version) {
-			return ""
-		}
-		return version
-	}
-	if len(all) == 1 {
-		return ""
-	}
-	ahead := slices.MaxFunc(all, func(a, b *model.PackageSummary) int { return model.CompareVersions(shipped(a), shipped(b)) })
-	own, best := shipped(p), shipped(ahead)
-	if own == "" || strings.TrimSuffix(own, ".0") == strings.TrimSuffix(best, ".0") {
+func lag(p *model.PackageSummary, operator *model.Operator) string {
+	ahead := operator.Ahead(p)
+	if ahead == nil {
 		return ""
 	}
 	return fmt.Sprintf("The latest release of this package installs version %s of the operator; the %s package %s has %s.",
-		own, methodTitle(ahead.Method), ahead.Name, best)
+		p.OperatorVersion(), methodTitle(ahead.Method), ahead.Name, ahead.OperatorVersion())
 }
 
 // findListing returns what the request's path names, or a redirect if that has a new name.
@@ -135,7 +107,7 @@ func (s *Site) findListing(r *http.Request) (*listing, error) {
 		return nil, err
 	}
 	if ref.Name == "" {
-		ref, now = leadPackage(operator).Ref, model.OperatorPage(operator.Slug)
+		ref, now = operator.Packages[0].Ref, model.OperatorPage(operator.Slug)
 	}
 	if asked != now {
 		// Not permanent: a join can be undone, and browsers never forget a 301.

@@ -34,7 +34,7 @@ func (v releaseView) overviewPage(ctx context.Context, namespace string) (*page,
 	release := v.Release
 	o := overview{
 		releaseView: v, Namespace: namespace, DefaultNamespace: install.DefaultNamespace(release.Ref, &release.Release),
-		Changelog: changelogOf(release), Risks: risksOf(release.Permissions), Upgrade: v.upgradeFrom(release.Version),
+		Changelog: changelogOf(release), Risks: v.risks(), Upgrade: v.upgradeFrom(release.Version),
 	}
 	var err error
 	if o.Options, err = v.installOptions(ctx, namespace); err != nil {

@@ -54,7 +54,7 @@ func TestLag(t *testing.T) {
 		chart("9.0.0", "1.9.0"): true, chart("0.1.0", "v1.10.0"): false, chart("0.1.0", "1.10"): false,
 		chart("0.1.0", ""): false, chart("0.1.0", "latest"): false,
 	} {
-		all := []*model.PackageSummary{p, bundle}
+		all := &model.Operator{Packages: []*model.PackageSummary{p, bundle}}
 		if (lag(p, all) != "") != behind || lag(bundle, all) != "" {
 			t.Errorf("app version %q: the chart is %q, the bundle %q", p.Profile.AppVersion, lag(p, all), lag(bundle, all))
 		}

@@ -20,6 +20,8 @@ type permissionsView struct {
 type grant struct {
 	Subject, Scope string
 	ClusterWide    bool
+	// Watched is true where OLM grants the rights in each namespace that the operator watches.
+	Watched bool
 	// External names the roles whose rules only the cluster knows.
 	External  []string
 	Abilities []ability
@@ -35,17 +37,20 @@ type ability struct {
 type target struct{ group, name string }
 
 func (v releaseView) permissionsPage() *page {
-	return v.tabbed("permissions", "Permissions", permissionsView{v, risksOf(v.Release.Permissions), grantsOf(v.Release.Permissions)})
+	return v.tabbed("permissions", "Permissions", permissionsView{v, v.risks(), grantsOf(&v.Release.Release)})
 }
 
-func grantsOf(permissions []model.Permission) []grant {
+func grantsOf(release *model.Release) []grant {
 	var grants []grant
 	var rules [][]model.Rule
-	for _, p := range permissions {
-		subject, scope := subjectOf(p), scopeOf(p)
+	for _, p := range release.Permissions {
+		subject, scope, watched := subjectOf(p), scopeOf(p), release.WhereItWatches(p)
+		if watched {
+			scope = "in each namespace that it watches"
+		}
 		i := slices.IndexFunc(grants, func(g grant) bool { return g.Subject == subject && g.Scope == scope })
 		if i < 0 {
-			i, grants, rules = len(grants), append(grants, grant{Subject: subject, Scope: scope, ClusterWide: p.ClusterWide}), append(rules, nil)
+			i, grants, rules = len(grants), append(grants, grant{Subject: subject, Scope: scope, ClusterWide: p.ClusterWide, Watched: watched}), append(rules, nil)
 		}
 		if rules[i] = append(rules[i], p.Rules...); p.External {
 			grants[i].External = append(grants[i].External, p.Role)
@@ -138,8 +143,14 @@ func orEvery(name, every string) string {
 const anything = "Anything"
 
 var verbWords = [][2]string{
-	{"get", "read"}, {"list", "read"}, {"watch", "read"}, {"create", "create"},
-	{"update", "change"}, {"patch", "change"}, {"delete", "delete"}, {"deletecollection", "delete"},
+	{"get", "read"},
+	{"list", "read"},
+	{"watch", "read"},
+	{"create", "create"},
+	{"update", "change"},
+	{"patch", "change"},
+	{"delete", "delete"},
+	{"deletecollection", "delete"},
 }
 
 // actionOf words verbs, such as "Read, change". One that has no plainer word stays as it is.

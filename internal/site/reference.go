@@ -18,8 +18,21 @@ type referenceView struct {
 	Operations   []operation
 }
 
+// Groups lists the operations by their first tags.
+func (v referenceView) Groups() (groups [][]operation) {
+	for _, o := range v.Operations {
+		if i := slices.IndexFunc(groups, func(g []operation) bool { return g[0].Group == o.Group }); i >= 0 {
+			groups[i] = append(groups[i], o)
+		} else {
+			groups = append(groups, []operation{o})
+		}
+	}
+	return groups
+}
+
 type operation struct {
 	ID, Method, Path, Summary string
+	Group                     string
 	Description               template.HTML
 	Parameters                []parameter
 	Bodies                    []body
@@ -29,6 +42,8 @@ type parameter struct {
 	Name, In    string
 	Required    bool
 	Description template.HTML
+	Choices     []string
+	Default     string
 }
 
 // A body is that of a request, or of a reply with one status.
@@ -73,11 +88,25 @@ func (api openAPI) resolve(node *yamldoc.Node) *yamldoc.Node {
 	return node
 }
 
+func (api openAPI) parameter(node *yamldoc.Node) parameter {
+	schema := api.resolve(yamldoc.Get(node, "schema"))
+	p := parameter{
+		Name: yamldoc.Text(node, "name"), In: yamldoc.Text(node, "in"), Required: yamldoc.Text(node, "required") == "true",
+		Description: describe(node), Default: yamldoc.Text(schema, "default"),
+	}
+	for _, value := range yamldoc.Items(yamldoc.Get(api.resolve(cmp.Or(yamldoc.Get(schema, "items"), schema)), "enum")) {
+		p.Choices = append(p.Choices, value.Value)
+	}
+	return p
+}
+
 func (api openAPI) operation(fallbackID string, item, node *yamldoc.Node) operation {
 	o := operation{ID: cmp.Or(yamldoc.Text(node, "operationId"), fallbackID), Summary: yamldoc.Text(node, "summary"), Description: describe(node)}
+	if tags := yamldoc.Items(yamldoc.Get(node, "tags")); len(tags) > 0 {
+		o.Group = tags[0].Value
+	}
 	for _, p := range slices.Concat(yamldoc.Items(yamldoc.Get(item, "parameters")), yamldoc.Items(yamldoc.Get(node, "parameters"))) {
-		p = api.resolve(p)
-		o.Parameters = append(o.Parameters, parameter{yamldoc.Text(p, "name"), yamldoc.Text(p, "in"), yamldoc.Text(p, "required") == "true", describe(p)})
+		o.Parameters = append(o.Parameters, api.parameter(api.resolve(p)))
 	}
 	add := func(title string, node *yamldoc.Node) {
 		node = api.resolve(node)

@@ -84,7 +84,6 @@ func (r *renderer) execute(file, name string, data any) ([]byte, error) {
 var textFuncs = template.FuncMap{
 	"count":     count,
 	"inline":    inline,
-	"lead":      leadPackage,
 	"date":      date,
 	"highlight": highlight,
 	"join":      strings.Join,

@@ -67,6 +67,20 @@ var editorRules = []model.Rule{
 	{APIGroups: []string{""}, Resources: []string{"serviceaccounts"}, Verbs: []string{"impersonate"}},
 }
 
+// WatchesAll is true of a bundle that the install steps have watch all namespaces.
+func (v releaseView) WatchesAll() bool {
+	return v.Release.OLM != nil && slices.Contains(v.Release.OLM.InstallModes, model.AllNamespaces)
+}
+
+// risks judges the rights as the install steps grant them.
+func (v releaseView) risks() []risk {
+	permissions := slices.Clone(v.Release.Permissions)
+	for i, p := range permissions {
+		permissions[i].ClusterWide = p.ClusterWide || v.WatchesAll() && v.Release.WhereItWatches(p)
+	}
+	return risksOf(permissions)
+}
+
 // risksOf names each hazard once, in the widest scope that has it.
 func risksOf(permissions []model.Permission) []risk {
 	var risks []risk

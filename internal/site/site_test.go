@@ -57,7 +57,7 @@ func TestPages(t *testing.T) {
 		{"/lookup?what=example.com/b:1", 200, []string{"hard/olm/hostile"}},
 		{"/lookup?what=example.com/b:2", 200, []string{"No release has that"}},
 		{"/sources/hard", 200, []string{"3 packages", "warning"}},
-		{"/reference", 200, []string{"GET /api/v1/operators"}},
+		{"/reference", 200, []string{"GET /api/v1/operators", "One of relevance, name, updated . Default: relevance"}},
 		{"/operators/cache-operatr", 404, []string{"You may have meant", "Cache Operator"}},
 		{"/icons/" + model.DigestOf(nil).Hex(), 404, nil},
 	} {
@@ -136,6 +136,25 @@ func TestAnOperatorOpensOnAMethodThatIsNotBehind(t *testing.T) {
 	h.Sync()
 	sitetest.Get(t, h.URL+"/operators/cache-operator").Shows(t, "Helm 2.0.0 behind", "kubectl, without OLM")
 	sitetest.Get(t, h.URL+cacheChart).Shows(t, "installs version 1.5.0 of the operator")
+	if first := hubtest.JSON[model.Operator](h.Hub, "/operators/cache-operator").Packages[0]; first.Method != model.MethodOLM {
+		t.Errorf("clients would install %s", first.Ref)
+	}
+}
+
+func TestABundlesNamespacedRightsCountWhereItWatches(t *testing.T) {
+	h := sitetest.NewHub(t, hubtest.Options{})
+	for name, mode := range map[string]string{"everywhere": "AllNamespaces", "at-home": "OwnNamespace"} {
+		hubtest.WriteFiles(t, filepath.Join(h.Dir, "hard", name), map[string]string{
+			"metadata/annotations.yaml": "annotations: {operators.operatorframework.io.bundle.package.v1: " + name + ", operators.operatorframework.io.bundle.channels.v1: stable}",
+			"manifests/csv.yaml": `{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: ` + name + `.v1.0.0}, spec: {version: 1.0.0,
+  keywords: [scoped], installModes: [{type: ` + mode + `, supported: true}],
+  install: {spec: {permissions: [{serviceAccountName: a, rules: [{apiGroups: [""], resources: [secrets], verbs: [list]}]}]}}}}`,
+		})
+	}
+	h.Sync()
+	sitetest.Get(t, h.URL+"/operators/everywhere/hard/olm/everywhere/1.0.0/permissions").Shows(t, "Read all Secrets cluster-wide")
+	sitetest.Get(t, h.URL+"/operators/at-home/hard/olm/at-home/1.0.0/permissions").Shows(t, "Read all Secrets in its own namespace")
+	sitetest.Get(t, h.URL+"/?q=scoped&namespaced=true").Shows(t, "1 operator", "at-home")
 }
 
 func TestOldAddressesRedirect(t *testing.T) {

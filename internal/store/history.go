@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -103,10 +102,9 @@ const maxProfiled = 300
 
 func profileOf(r *model.Release) model.Profile {
 	return model.Profile{
-		Metadata: r.Metadata,
-		CRDs:     column(r.CRDs[:min(len(r.CRDs), maxProfiled)], func(c model.CRD) model.CRDName { return model.CRDName{Group: c.Group, Kind: c.Kind} }),
-		Images:   r.Images[:min(len(r.Images), maxProfiled)],
-		Namespaced: r.WhyUnknown(model.AreaPermissions) == "" &&
-			!slices.ContainsFunc(r.Permissions, func(p model.Permission) bool { return p.ClusterWide }),
+		Metadata:   r.Metadata,
+		CRDs:       column(r.CRDs[:min(len(r.CRDs), maxProfiled)], func(c model.CRD) model.CRDName { return model.CRDName{Group: c.Group, Kind: c.Kind} }),
+		Images:     r.Images[:min(len(r.Images), maxProfiled)],
+		Namespaced: r.Namespaced(),
 	}
 }
