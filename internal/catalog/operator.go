@@ -46,13 +46,12 @@ func newOperator(slug string, members []*store.ListedPackage, sources map[int64]
 			o.Methods = append(o.Methods, method)
 		}
 	}
-	// The first package is the one to show and install, so it must not be behind.
+	// Packages are shown and installed in order, so those that are behind go back.
 	// The text is taken before, so that it does not change with each release.
-	if i := slices.IndexFunc(members, func(p *store.ListedPackage) bool {
-		return p.Latest != "" && p.Profile.Deprecation == "" && o.Ahead(&p.PackageSummary) == nil
-	}); i > 0 {
-		o.Packages = slices.Concat(o.Packages[i:i+1], o.Packages[:i], o.Packages[i+1:])
+	current := func(p *model.PackageSummary) bool {
+		return p.Latest != "" && p.Profile.Deprecation == "" && o.Ahead(p) == nil
 	}
+	o.Packages = slices.SortedStableFunc(slices.Values(o.Packages), func(a, b *model.PackageSummary) int { return trueFirst(current(a), current(b)) })
 	o.DisplayName = cmp.Or(o.DisplayName, o.Name)
 	slices.Sort(o.Categories)
 	o.Categories = slices.Compact(o.Categories)

@@ -44,6 +44,8 @@ type Profile struct {
 	// Namespaced is true only where it is known that no right is cluster-wide.
 	Namespaced bool      `json:"namespaced"`
 	Updated    time.Time `json:"updated"`
+	// Undated is true where Updated is only when the hub first read the package.
+	Undated bool `json:"undated,omitempty"`
 }
 
 // A CRDName is enough of a CRD to search by.

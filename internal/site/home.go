@@ -42,20 +42,23 @@ func homePage(view *catalog.View, categoryPath func(string) string) *page {
 	for _, category := range topCategories(all) {
 		v.Categories = append(v.Categories, option{FacetValue: category, Label: category.Value, Path: categoryPath(category.Value)})
 	}
-	// Anyone can publish at any time, so strangers get only the places that are left.
-	var strangers []*model.Operator
+	// Anyone can publish at any time, so strangers get only the places that are
+	// left. So do operators that may be old, however lately the hub found them.
+	var undated, strangers []*model.Operator
 	for _, operator := range all.Items {
 		switch {
 		case operator.Featured:
 			v.Featured = append(v.Featured, operator)
 		case operator.Deprecated:
-		case operator.Curated || operator.Verified:
-			v.Recent = append(v.Recent, operator)
-		default:
+		case !operator.Curated && !operator.Verified:
 			strangers = append(strangers, operator)
+		case operator.Packages[0].Profile.Undated:
+			undated = append(undated, operator)
+		default:
+			v.Recent = append(v.Recent, operator)
 		}
 	}
-	v.Recent = append(v.Recent, strangers...)
+	v.Recent = slices.Concat(v.Recent, undated, strangers)
 	v.Recent = v.Recent[:min(len(v.Recent), homeCards)]
 	return &page{
 		template: "home", Path: "/", Feed: model.HubFeedPath, OwnSearch: true, Data: v, Title: "Kubernetes operators",

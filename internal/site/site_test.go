@@ -136,8 +136,8 @@ func TestAnOperatorOpensOnAMethodThatIsNotBehind(t *testing.T) {
 	h.Sync()
 	sitetest.Get(t, h.URL+"/operators/cache-operator").Shows(t, "Helm 2.0.0 behind", "kubectl, without OLM")
 	sitetest.Get(t, h.URL+cacheChart).Shows(t, "installs version 1.5.0 of the operator")
-	if first := hubtest.JSON[model.Operator](h.Hub, "/operators/cache-operator").Packages[0]; first.Method != model.MethodOLM {
-		t.Errorf("clients would install %s", first.Ref)
+	if last := hubtest.JSON[model.Operator](h.Hub, "/operators/cache-operator").Packages[2]; last.Method != model.MethodHelm {
+		t.Errorf("clients would take the chart before %s", last.Ref)
 	}
 }
 
@@ -155,6 +155,18 @@ func TestABundlesNamespacedRightsCountWhereItWatches(t *testing.T) {
 	sitetest.Get(t, h.URL+"/operators/everywhere/hard/olm/everywhere/1.0.0/permissions").Shows(t, "Read all Secrets cluster-wide")
 	sitetest.Get(t, h.URL+"/operators/at-home/hard/olm/at-home/1.0.0/permissions").Shows(t, "Read all Secrets in its own namespace")
 	sitetest.Get(t, h.URL+"/?q=scoped&namespaced=true").Shows(t, "1 operator", "at-home")
+}
+
+func TestAReleaseIsRecentOnlyIfItsAgeIsKnown(t *testing.T) {
+	h := sitetest.NewHub(t, hubtest.Options{})
+	hubtest.WriteFiles(t, h.Dir, map[string]string{"hard/giant-next/Chart.yaml": "{apiVersion: v2, name: giant, version: 1.1.0}"})
+	h.Sync()
+	hubtest.WriteFiles(t, h.Dir, map[string]string{"hard/aged/Chart.yaml": "{apiVersion: v2, name: aged, version: 0.1.0}"})
+	h.Sync()
+	text := sitetest.Get(t, h.URL).Text()
+	if seenArriving, found := strings.Index(text, "giant Helm 1.1.0 ·"), strings.Index(text, "aged Helm 0.1.0"); seenArriving < 0 || found < seenArriving {
+		t.Errorf("the home page shows %s", text)
+	}
 }
 
 func TestOldAddressesRedirect(t *testing.T) {

@@ -60,8 +60,13 @@ func (p *Package) summarize(ctx context.Context, tx pgx.Tx, releases []*Release)
 		Deprecation:    cmp.Or(p.Declaration.Deprecation, face.Facts.Deprecation),
 	}
 	s.profile.Deprecation = s.history.Deprecation
-	for _, r := range s.history.Releases {
-		if r.Date.After(s.profile.Updated) && (!r.Withdrawn || g.Latest == "") {
+	// A release without a date that came with the lowest one may be of any age.
+	dated := func(r *Release) bool {
+		return !r.Facts.Published.IsZero() || r.Facts.FirstSeen.After(releases[len(releases)-1].Facts.FirstSeen)
+	}
+	s.profile.Undated = !dated(face)
+	for i, r := range s.history.Releases {
+		if r.Date.After(s.profile.Updated) && (!r.Withdrawn || g.Latest == "") && (s.profile.Undated || dated(releases[i])) {
 			s.profile.Updated = r.Date
 		}
 	}

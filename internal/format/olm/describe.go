@@ -22,7 +22,7 @@ func (c *CSV) Metadata() model.Metadata {
 		Version:     c.Version,
 		AppVersion:  c.Version,
 		DisplayName: c.DisplayName,
-		Description: strings.TrimSpace(c.Annotations["description"]),
+		Description: plainText(strings.Fields(c.Annotations["description"])),
 		Keywords:    c.Keywords,
 		Categories:  splitList(c.Annotations["categories"]),
 		Maturity:    c.Maturity,
