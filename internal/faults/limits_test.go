@@ -151,7 +151,8 @@ func TestLinksAreNotFollowed(t *testing.T) {
 
 	hub := capped(t, binary.Options{SourcesFile: binary.SourcesFile(t, sources...)})
 	for _, source := range sources {
-		if got := hub.AwaitSync(source.Name); got.Packages != 2 || strings.Contains(encode(got), outside) {
+		got := hub.AwaitSync(source.Name)
+		if wantProblem(t, got, model.CodeLinkRefused, "link"); got.Packages != 2 || strings.Contains(encode(got), outside) {
 			t.Errorf("%s", encode(got))
 		}
 	}

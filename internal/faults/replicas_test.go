@@ -165,7 +165,8 @@ func wantAlike(t *testing.T, replicas []*binary.Server, u *watched, source strin
 		awaitSyncs(t, replicas[0], changed, source)
 	}
 	figure(t, "from the first replica that finds a new package to the last: %s", lags)
-	if slices.Sort(lags); lags[len(lags)/2] > time.Second {
+	// A short run shares its machine with other work, so one slow round proves nothing.
+	if slices.Sort(lags); lags[size(len(lags)/2, len(lags)-1)] > time.Second {
 		t.Error("replicas disagree for over a second")
 	}
 	want := catalogOf(t, replicas[0])

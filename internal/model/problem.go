@@ -21,6 +21,7 @@ const (
 	CodeCertificate      Code = "certificate"
 	CodeAddressRefused   Code = "address-refused"
 	CodeTooLarge         Code = "too-large"
+	CodeLinkRefused      Code = "link-refused"
 	CodeInvalidSource    Code = "invalid-source"
 	CodeInvalidYAML      Code = "invalid-yaml"
 	CodeInvalidField     Code = "invalid-field"

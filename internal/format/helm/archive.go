@@ -37,7 +37,8 @@ type Files map[string][]byte
 var decompressors = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
 // Unpack checks a whole archive against limits, and returns the regular files
-// that keep asks for. Links are passed over. Any error is a [model.Problem].
+// that keep asks for. Each link is there too, as nil: Helm takes it for an empty
+// file. Any error is a [model.Problem].
 func Unpack(archive []byte, limits model.Limits, keep func(name string) bool) (Files, error) {
 	if int64(len(archive)) > limits.Archive {
 		return nil, tooLarge("the archive", limits.Archive)
@@ -68,10 +69,13 @@ func untar(entries *tar.Reader, limits model.Limits, keep func(name string) bool
 		} else if err != nil {
 			return nil, err
 		}
+		name, inside := pathInChart(header.Name)
+		if inside && (header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink) {
+			files[name] = nil
+		}
 		if header.Typeflag != tar.TypeReg {
 			continue
 		}
-		name, inside := pathInChart(header.Name)
 		switch total += header.Size; {
 		case !inside:
 			return nil, invalid("the archive holds %q, which lies outside the chart's folder", model.OneLine(header.Name, 200))

@@ -75,14 +75,14 @@ func TestUnpackRefuses(t *testing.T) {
 	}
 }
 
-func TestUnpackPassesOverLinks(t *testing.T) {
+func TestUnpackFollowsNoLink(t *testing.T) {
 	archive := tarball(t,
 		tar.Header{Name: "c/", Typeflag: tar.TypeDir},
 		tar.Header{Name: "c/README.md", Typeflag: tar.TypeSymlink, Linkname: "../../secret"},
 		tar.Header{Name: "c/values.yaml", Typeflag: tar.TypeLink, Linkname: "c/a"},
 		tar.Header{Name: `c\templates\a`, Size: 1})
 	got, err := Unpack(archive, model.DefaultLimits(), all)
-	if diff := cmp.Diff(Files{"templates/a": {0}}, got); err != nil || diff != "" {
+	if diff := cmp.Diff(Files{"templates/a": {0}, "README.md": nil, "values.yaml": nil}, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }

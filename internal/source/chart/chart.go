@@ -4,6 +4,7 @@ package chart
 import (
 	"context"
 	"path"
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,7 +80,7 @@ func (r *reader) read(ctx context.Context) (Chart, error) {
 		return Chart{}, nil
 	}
 	annotations, annotationWarnings := chart.ReadAnnotations()
-	r.warn(append(warnings, annotationWarnings...)...)
+	r.warn(slices.Concat(warnings, annotationWarnings, linksIn(files))...)
 
 	release := &model.Release{
 		Method:    model.MethodHelm,
@@ -103,6 +104,16 @@ func (r *reader) read(ctx context.Context) (Chart, error) {
 		}
 	}
 	return Chart{Result: source.Result{Release: release, Problems: r.problems}, SignKey: annotations.SignKey}, nil
+}
+
+func linksIn(files helm.Files) (warnings []model.Problem) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if files[name] == nil {
+			warnings = append(warnings, model.Warningf(model.CodeLinkRefused, name, "this is a link, which Helm takes for an empty file").
+				WithFix("publish the file that helm package writes"))
+		}
+	}
+	return warnings
 }
 
 func (r *reader) store(data []byte) model.Digest {

@@ -170,7 +170,8 @@ func TestLinks(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	sourcetest.Expect(t, sourcetest.ReadAll(t, dir.List, sourcetest.Env(t, model.Source{URL: root})), "olm/widget 1.0.0", "manifest/gadget 2.0.0")
+	sourcetest.Expect(t, sourcetest.ReadAll(t, dir.List, sourcetest.Env(t, model.Source{URL: root})),
+		"link-refused absolute", "link-refused relative", "olm/widget 1.0.0", "manifest/gadget 2.0.0")
 }
 
 func TestMissingFolderIsNotAnEmptyOne(t *testing.T) {

@@ -248,7 +248,7 @@ func TestLinksWithinTheRepositoryAreFollowed(t *testing.T) {
 	}
 	repo.Commit(nil)
 	c := read(t, model.Source{URL: repo.URL})
-	expect(t, c, "helm/widget 1.0.0")
+	expect(t, c, "link-refused chart/values.yaml", "helm/widget 1.0.0")
 	if r := c.Releases[0]; len(r.CRDs) != 2 || r.Readme != model.DigestOf([]byte("# Widget")) || r.Helm.Values != "" {
 		t.Errorf("CRDs %v, README %q, values %q", r.CRDs, r.Readme, r.Helm.Values)
 	}

@@ -66,13 +66,16 @@ func (f *Finder) List(ctx context.Context, t *tree.Tree) *source.Listing {
 }
 
 func (f *Finder) explained(listing *source.Listing) *source.Listing {
-	if len(listing.Items) == 0 && len(listing.Problems) == 0 {
-		listing.Problems = []model.Problem{
+	if emptyForNoReason(listing) {
+		listing.Problems = append(listing.Problems,
 			model.Warningf(model.CodeNothingFound, f.root, "no bundle, chart, catalog, install manifest or hubd.yaml was found").
-				WithFix("set path to the folder that holds them: tests, examples and kustomize bases are passed over. For files on GitHub releases, end the address in /releases"),
-		}
+				WithFix("set path to the folder that holds them: tests, examples and kustomize bases are passed over. For files on GitHub releases, end the address in /releases"))
 	}
 	return listing
+}
+
+func emptyForNoReason(listing *source.Listing) bool {
+	return len(listing.Items) == 0 && !slices.ContainsFunc(listing.Problems, func(p model.Problem) bool { return p.Code != model.CodeLinkRefused })
 }
 
 // A survey is the search of one tree.
@@ -90,7 +93,7 @@ type survey struct {
 }
 
 func (f *Finder) survey(t *tree.Tree) *survey {
-	listing := &source.Listing{Partial: len(t.Gaps) > 0, Problems: slices.Clone(t.Gaps)}
+	listing := &source.Listing{Partial: len(t.Gaps) > 0, Problems: slices.Concat(t.Gaps, t.Escapes)}
 	return &survey{Finder: f, Listing: listing, outline: outlineOf(t, f.root), tree: t}
 }
 

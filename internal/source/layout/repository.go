@@ -16,8 +16,8 @@ func (f *Finder) ListRepository(ctx context.Context, head *tree.Tree, tags *tree
 	s, src := f.survey(head), f.env.Source
 	if src.Tags != "" && len(s.channelFiles) == 0 {
 		listing, err := f.listTags(ctx, tags)
-		if err == nil && len(listing.Items) == 0 && len(listing.Problems) == 0 {
-			listing.Problems = []model.Problem{model.Warningf(model.CodeNothingFound, f.root, "no tag that matches %s holds a bundle, a chart or an install manifest", src.Tags)}
+		if err == nil && emptyForNoReason(listing) {
+			listing.Problems = append(listing.Problems, model.Warningf(model.CodeNothingFound, f.root, "no tag that matches %s holds a bundle, a chart or an install manifest", src.Tags))
 		}
 		return listing, err
 	}
@@ -63,6 +63,9 @@ func (f *Finder) listTags(ctx context.Context, tags *tree.Tags) (*source.Listing
 	surveys := make([]*survey, len(trees))
 	var wanted []tree.File
 	for i, t := range trees {
+		if i > 0 {
+			t.Escapes = nil // or one link would be told of at every tag
+		}
 		surveys[i] = f.survey(t)
 		wanted = append(wanted, surveys[i].wanted...)
 	}

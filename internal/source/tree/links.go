@@ -3,6 +3,7 @@ package tree
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,13 +18,18 @@ const (
 )
 
 // Follow lists what symbolic links lead to, under the links' own paths, as Helm
-// does for a chart. targets holds each link's text by its path. A link that
-// leaves the tree is passed over. So is one to a folder above or beside it: that
-// is another name, such as "latest", for what is listed already.
+// does for a chart. targets holds each link's text by its path. One to a folder
+// above or beside it is passed over: that is another name, such as "latest", for
+// what is listed already.
 func (t *Tree) Follow(targets map[string]string) {
 	var linked []File
 	for _, link := range slices.Sorted(maps.Keys(targets)) {
 		target := resolve(link, targets)
+		if !filepath.IsLocal(target) {
+			t.Escapes = append(t.Escapes, model.Warningf(model.CodeLinkRefused, link, "this link leads outside the source, so it is not followed").
+				WithFix("put a copy in its place"))
+			continue
+		}
 		if f, ok := t.Find(target); ok {
 			linked = append(linked, File{Path: link, ID: f.ID})
 		}
@@ -43,7 +49,7 @@ func (t *Tree) Follow(targets map[string]string) {
 	}
 }
 
-// resolve returns name with no link left in it, or "." if it leads nowhere.
+// resolve returns name with no link left in it, or "." if it goes round in a circle.
 func resolve(name string, targets map[string]string) string {
 	done, rest := ".", strings.Split(name, "/")
 	for hops := 0; len(rest) > 0; {
@@ -53,7 +59,9 @@ func resolve(name string, targets map[string]string) string {
 			done = next
 			continue
 		}
-		if hops++; hops > maxHops || path.IsAbs(target) {
+		if path.IsAbs(target) {
+			return target
+		} else if hops++; hops > maxHops {
 			return "."
 		}
 		rest = append(strings.Split(target, "/"), rest...)

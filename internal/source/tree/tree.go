@@ -30,6 +30,8 @@ type Tree struct {
 	// Gaps tells of the folders that could not be listed. A listing of a tree
 	// with gaps is partial.
 	Gaps []model.Problem
+	// Escapes warns of the symbolic links that lead out of the tree.
+	Escapes []model.Problem
 }
 
 // New returns the tree of files, in any order.
