@@ -150,7 +150,7 @@ func TestTheBrowserRanksAsTheHubDoes(t *testing.T) {
 		const find = await (await import(new URL(script, location))).load(index);
 		const all = (results, selector, read) => [...results.querySelectorAll(selector)].map(read);
 		return `+string(list)+`.map((query) => find(new URLSearchParams(query))).map((results) => [
-			...all(results, ".card", (card) => card.dataset.slug), ...all(results, '[data-facet="category"] a', (a) => a.textContent).sort(),
+			...all(results, ".card", (card) => card.dataset.slug), ...all(results, '[data-facet="category"] a', (a) => a.textContent),
 		].join());
 	})(document.getElementById("view").dataset)`)
 
@@ -167,7 +167,6 @@ func TestTheBrowserRanksAsTheHubDoes(t *testing.T) {
 		for _, value := range result.Facets[search.FacetCategory] {
 			counts = append(counts, fmt.Sprint(value.Value, " ", value.Count))
 		}
-		slices.Sort(counts)
 		if want := strings.Join(append(slugs, counts...), ","); shown[i] != want {
 			t.Errorf("%s:\nbrowser %s\nhub     %s", query, shown[i], want)
 		}

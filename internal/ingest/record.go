@@ -44,6 +44,7 @@ func (u *update) offer(p *store.Package, r reading) {
 	switch {
 	case release.Revision == 0:
 		release.Revise(key, r.content, time.Now())
+		release.Facts.FirstSeen = u.started // the order in which a sync reads releases says nothing of their age
 		u.report.Added++
 		u.event(p, model.EventPublished, version)
 	case r.content.Provisional && !release.Facts.Provisional:

@@ -28,9 +28,11 @@ type update struct {
 	failures        int
 	done, total     int
 	nextRelist      time.Time
+	started         time.Time
 }
 
 func (u *update) apply(ctx context.Context) error {
+	u.started = time.Now()
 	if err := u.load(ctx); err != nil {
 		return err
 	}

@@ -161,7 +161,9 @@ func TestAReleaseIsRecentOnlyIfItsAgeIsKnown(t *testing.T) {
 	h := sitetest.NewHub(t, hubtest.Options{})
 	hubtest.WriteFiles(t, h.Dir, map[string]string{"hard/giant-next/Chart.yaml": "{apiVersion: v2, name: giant, version: 1.1.0}"})
 	h.Sync()
-	hubtest.WriteFiles(t, h.Dir, map[string]string{"hard/aged/Chart.yaml": "{apiVersion: v2, name: aged, version: 0.1.0}"})
+	for _, version := range []string{"0.0.1", "0.0.2", "0.1.0"} {
+		hubtest.WriteFiles(t, h.Dir, map[string]string{"hard/aged/" + version + "/Chart.yaml": "{apiVersion: v2, name: aged, version: " + version + "}"})
+	}
 	h.Sync()
 	text := sitetest.Get(t, h.URL).Text()
 	if seenArriving, found := strings.Index(text, "giant Helm 1.1.0 ·"), strings.Index(text, "aged Helm 0.1.0"); seenArriving < 0 || found < seenArriving {

@@ -111,6 +111,14 @@ function markCurrent(anchor, current) {
   else anchor.removeAttribute("aria-current");
 }
 
+const orderedFacets = ["capability", "kubeVersion"];
+
+function sortByCount(list) {
+  const count = (item) => item.querySelector("span").textContent;
+  const value = (item) => item.firstElementChild.dataset.value;
+  list.append(...[...list.children].sort((a, b) => count(b) - count(a) || (value(a) < value(b) ? -1 : 1)));
+}
+
 function arrangeFacets(results, params, passing) {
   for (const group of results.querySelectorAll("[data-facet]")) {
     const { facet } = group.dataset;
@@ -126,6 +134,7 @@ function arrangeFacets(results, params, passing) {
       if (count === 0 && !selected) anchor.parentElement.remove();
     }
     if (!group.querySelector("[data-value]")) group.remove();
+    else if (!orderedFacets.includes(facet)) sortByCount(group.querySelector("ul"));
   }
 }
 
