@@ -24,7 +24,9 @@ func (a *API) releaseSchema(w http.ResponseWriter, r *http.Request, ref model.Re
 	if version == "latest" && p.Latest != "" {
 		version = p.Latest
 	}
-	return sendSchema(w, r, func(kind catalog.Kind) (crdschema.Schema, error) { return a.Catalog.Schema(r.Context(), ref, version, kind) })
+	return sendSchema(w, r, func(kind catalog.Kind) (crdschema.Schema, error) {
+		return a.Catalog.Schema(r.Context(), ref, version, kind)
+	})
 }
 
 // sendSchema answers any path that names no schema with 404: at another status,

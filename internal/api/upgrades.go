@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -38,16 +37,11 @@ func (a *API) upgradePath(w http.ResponseWriter, r *http.Request, ref model.Ref)
 	if err != nil {
 		return err
 	}
-	name := cmp.Or(r.URL.Query().Get("channel"), p.DefaultChannel)
-	i := slices.IndexFunc(p.Channels, func(c model.Channel) bool { return c.Name == name })
-	if i < 0 {
-		return model.Errorf(model.ErrNotFound, "%s has no channel %q", ref, name)
+	route, err := compare.RouteIn(p, r.URL.Query().Get("channel"), release.Version)
+	if err != nil {
+		return err
 	}
-	return reply.JSON(w, http.StatusOK, struct {
-		Channel string `json:"channel"`
-		Head    string `json:"head"`
-		compare.Paths
-	}{name, p.Channels[i].Head, compare.UpgradePath(p.Channels[i], release.Version, p.Channels...)})
+	return reply.JSON(w, http.StatusOK, route)
 }
 
 func (a *API) lookup(w http.ResponseWriter, r *http.Request) error {

@@ -39,9 +39,9 @@ func (h *corpusHub) commands(b *testing.B) {
 	for versions := range slices.Chunk(manifests, 3) {
 		old, manifest, bundle := versions[1], versions[2], filepath.Join(b.TempDir(), "bundle")
 		for _, args := range [][]string{
-			{"bundle", manifest, "--name", "example", "--version", "1.0.0", "--output-dir", bundle},
+			{"bundle", manifest, "--package", "example", "--version", "1.0.0", "--to", bundle},
 			{"lint", bundle},
-			{"diff", old, manifest, "--fail-on", "none"},
+			{"diff", old, manifest, "--fail-on", "never"},
 			{"status", "--file", manifest},
 		} {
 			times[args[0]] = append(times[args[0]], h.timed(b, args...))

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,23 @@ type Path struct {
 	ReachesHead bool     `json:"reachesHead"`
 	// Reason says why the head is not reached.
 	Reason string `json:"reason,omitempty"`
+}
+
+// A Route tells how a release is upgraded to the head of a channel.
+type Route struct {
+	Channel string `json:"channel"`
+	Head    string `json:"head"`
+	Paths
+}
+
+// RouteIn returns the route from a version of p. An empty channel is the default one.
+func RouteIn(p *model.Package, channel, version string) (Route, error) {
+	channel = cmp.Or(channel, p.DefaultChannel)
+	i := slices.IndexFunc(p.Channels, func(c model.Channel) bool { return c.Name == channel })
+	if i < 0 {
+		return Route{}, model.Errorf(model.ErrNotFound, "%s has no channel %q", p.Ref, channel)
+	}
+	return Route{channel, p.Channels[i].Head, UpgradePath(p.Channels[i], version, p.Channels...)}, nil
 }
 
 // UpgradePath follows a channel's graph from a version towards its head. Give

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -208,6 +209,9 @@ func (g *grants) sentence(t target, word, what string) string {
 }
 
 func (d *releaseDiff) permissions() {
+	if reflect.DeepEqual(d.from.Permissions, d.to.Permissions) { // as in most upgrades
+		return
+	}
 	before, fits := grantsOf(d.from)
 	after, alsoFits := grantsOf(d.to)
 	if !fits || !alsoFits {

@@ -39,7 +39,7 @@ func (w packageWriter) write(ctx context.Context, j *folder.Job) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(w.WriteRelease(ctx, j.Put, release), w.writeReplies(ctx, j, release), w.writeContent(ctx, j, release)); err != nil {
+		if err := errors.Join(w.WriteRelease(ctx, j.Put, release), w.writeReplies(j, release), w.writeContent(ctx, j, release)); err != nil {
 			return err
 		}
 		if older != nil {
@@ -53,11 +53,15 @@ func (w packageWriter) write(ctx context.Context, j *folder.Job) error {
 	return errors.Join(w.WriteVersions(ctx, j.Put, verdicts), putJSON(j, w.Package.Ref.PackagePath(), w.Package))
 }
 
-func (w packageWriter) writeReplies(ctx context.Context, j *folder.Job, release *model.ReleaseDetail) error {
+func (w packageWriter) writeReplies(j *folder.Job, release *model.ReleaseDetail) error {
 	at := release.Ref.ReleasePath(release.Version)
 	err := errors.Join(putJSON(j, at, release), putJSON(j, at+"/install", map[string]any{"options": w.InstallOptions(release)}))
 	if err == nil && release.OLM != nil && w.Package.DefaultChannel != "" {
-		err = w.api.copyReply(ctx, j, at+"/upgrade-path")
+		route, err := compare.RouteIn(w.Package, "", release.Version)
+		if err != nil {
+			return err
+		}
+		return putJSON(j, at+"/upgrade-path", route)
 	}
 	return err
 }

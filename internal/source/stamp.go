@@ -1,13 +1,14 @@
 package source
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
-
-	"example.com/hubd/internal/model"
 )
 
 // Stamp condenses everything that a result depends on into an [Item.Stamp] or
 // a [Listing.Cursor].
 func Stamp(parts ...string) string {
-	return model.DigestOf([]byte(strings.Join(parts, "\x00"))).Hex()[:32]
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
 }

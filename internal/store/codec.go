@@ -3,7 +3,10 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"sync"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
 
 	"example.com/hubd/internal/model"
@@ -15,7 +18,15 @@ var (
 	decompressor, _ = zstd.NewReader(nil)
 )
 
-func compress(data []byte) []byte { return compressor.EncodeAll(data, []byte{}) }
+// The encoder makes room for the whole input, which is ten times what a waiting file needs.
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+func compress(data []byte) []byte {
+	room := scratch.Get().(*[]byte) // the pool holds nothing else
+	defer scratch.Put(room)
+	*room = compressor.EncodeAll(data, (*room)[:0])
+	return append([]byte{}, *room...)
+}
 
 // pack returns value as the compressed JSON of a content column.
 func pack(value any) ([]byte, error) {
@@ -33,7 +44,8 @@ type packed struct{ into any }
 func (p packed) ScanBytes(content []byte) error {
 	data, err := decompressor.DecodeAll(content, nil)
 	if err == nil {
-		err = json.Unmarshal(data, p.into)
+		// Faster than the standard decoder. Raw JSON in the content is a publisher's.
+		err = jsonv2.Unmarshal(data, p.into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	}
 	if err != nil {
 		return fmt.Errorf("stored content is damaged: %w", err)

@@ -14,47 +14,47 @@ import (
 // Files is the [model.FileSink] of one sync. It holds each file, compressed,
 // until a release that refers to it is saved, so no file is stored unused.
 type Files struct {
-	files sync.Map // model.Digest → *pendingFile
-}
-
-type pendingFile struct {
-	once    sync.Once
-	content []byte // nil once stored
+	pending sync.Map // model.Digest → func() []byte
 }
 
 // Put implements [model.FileSink].
 func (f *Files) Put(data []byte) model.Digest {
 	digest := model.DigestOf(data)
-	f.files.LoadOrStore(digest, &pendingFile{})
-	file := f.get(digest)
-	file.once.Do(func() { file.content = compress(data) })
+	content, _ := f.pending.LoadOrStore(digest, sync.OnceValue(func() []byte { return compress(data) }))
+	content.(func() []byte)() // nothing else is stored
 	return digest
 }
 
-func (f *Files) get(digest model.Digest) *pendingFile {
-	stored, _ := f.files.Load(digest)
-	file, _ := stored.(*pendingFile)
-	return file
-}
-
-// queue stores the files of a package, and returns their size. digests must be
-// sorted, or two syncs that share files could deadlock.
-func (f *Files) queue(batch *pgx.Batch, packageID int64, digests []model.Digest) (bytes int) {
+// save stores the files of a package, and returns their size. digests must be
+// sorted, or two syncs that share files could deadlock. What is left of them
+// after the last full chunk travels with batch.
+func (f *Files) save(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, packageID int64, digests []model.Digest) (bytes int, _ error) {
+	const (
+		insert = `INSERT INTO files SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT DO NOTHING`
+		chunk  = 256 << 10 // the driver copies a statement's arguments several times
+	)
 	var (
 		fresh    []string
 		contents [][]byte
+		sent     int
 	)
 	for _, digest := range digests {
-		if file := f.get(digest); file != nil && file.content != nil {
-			fresh, contents = append(fresh, string(digest)), append(contents, file.content)
-			bytes += len(file.content)
-			file.content = nil // a failed transaction ends the sync
+		// One that is not pending has been stored: a failed transaction ends the sync.
+		if pending, ok := f.pending.LoadAndDelete(digest); ok {
+			content := pending.(func() []byte)() // nothing else is stored
+			fresh, contents, bytes = append(fresh, string(digest)), append(contents, content), bytes+len(content)
+		}
+		if bytes-sent > chunk {
+			if _, err := tx.Exec(ctx, insert, fresh, contents); err != nil {
+				return 0, err
+			}
+			fresh, contents, sent = nil, nil, bytes
 		}
 	}
-	batch.Queue(`INSERT INTO files SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT DO NOTHING`, fresh, contents)
+	batch.Queue(insert, fresh, contents)
 	batch.Queue(`INSERT INTO package_files SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`,
 		column(digests, func(d model.Digest) string { return string(d) }), packageID)
-	return bytes
+	return bytes, nil
 }
 
 // File returns a file's content, and the ids of the packages that refer to it.

@@ -46,10 +46,14 @@ func (p *Package) save(ctx context.Context, tx pgx.Tx, files *Files) error {
 	}
 
 	p.queueReleases(&batch, changed)
-	bytes := p.queueRevisions(&batch, revised, files)
+	revisionBytes, digests := p.queueRevisions(&batch, revised)
+	fileBytes, err := files.save(ctx, tx, &batch, p.id, digests)
+	if err != nil {
+		return err
+	}
 	batch.Queue(`
 		WITH next AS (UPDATE hub SET generation = generation + 1, relist = relist OR $2 RETURNING generation)
-		UPDATE packages SET generation = next.generation, bytes = bytes + $3 FROM next WHERE id = $1`, p.id, relist, bytes)
+		UPDATE packages SET generation = next.generation, bytes = bytes + $3 FROM next WHERE id = $1`, p.id, relist, revisionBytes+fileBytes)
 	// After the hub's row is locked, so that ids rise in the order of commits.
 	for _, e := range p.Events {
 		batch.Queue(`INSERT INTO events (type, source_id, package_id, version) VALUES ($1, $2, $3, $4)`, e.Type, p.sourceID, p.id, e.Version)
@@ -73,8 +77,8 @@ func (p *Package) queueReleases(batch *pgx.Batch, releases []*Release) {
 		column(releases, func(r *Release) string { return jsonText(r.Facts) }))
 }
 
-// queueRevisions returns the size of what it stores.
-func (p *Package) queueRevisions(batch *pgx.Batch, releases []*Release, files *Files) (bytes int) {
+// queueRevisions returns the size of what it stores, and the files that this refers to, sorted.
+func (p *Package) queueRevisions(batch *pgx.Batch, releases []*Release) (bytes int, digests []model.Digest) {
 	// A refreshed revision keeps its old keys: what they found is still in clusters.
 	// The keys travel as text, since an array cannot hold arrays of unequal length.
 	batch.Queue(`
@@ -90,11 +94,10 @@ func (p *Package) queueRevisions(batch *pgx.Batch, releases []*Release, files *F
 		column(releases, func(r *Release) time.Time { return r.Facts.Revised }),
 		column(releases, func(r *Release) string { return jsonText(r.content.keys) }),
 		column(releases, func(r *Release) []byte { return r.content.packed }))
-	var digests []model.Digest
 	for _, r := range releases {
 		digests = append(digests, r.content.StoredFiles()...)
 		bytes += len(r.content.packed)
 	}
 	slices.Sort(digests)
-	return bytes + files.queue(batch, p.id, slices.Compact(digests))
+	return bytes, slices.Compact(digests)
 }

@@ -43,7 +43,7 @@ func Unpack(archive []byte, limits model.Limits, keep func(name string) bool) (F
 	if int64(len(archive)) > limits.Archive {
 		return nil, tooLarge("the archive", limits.Archive)
 	}
-	unzipped := decompressors.Get().(*gzip.Reader) //nolint:forcetypeassert // the pool holds nothing else
+	unzipped := decompressors.Get().(*gzip.Reader) // the pool holds nothing else
 	defer decompressors.Put(unzipped)
 	if err := unzipped.Reset(bytes.NewReader(archive)); err != nil {
 		return nil, invalid("it is not a gzipped archive").WithFix("publish the file that helm package writes")

@@ -26,7 +26,12 @@ type Reader struct {
 }
 
 // NewReader returns a reader that stores files in env.
-func NewReader(env *source.Env) *Reader { return &Reader{env: env} }
+func NewReader(env *source.Env) *Reader {
+	const remembered = 4000 // files recur within a package, whose versions are read together
+	r := &Reader{env: env}
+	r.manifests.Keep, r.metadata.Keep = remembered, remembered
+	return r
+}
 
 // Read returns the bundle whose manifests/ and metadata/ lie in dir.
 func (r *Reader) Read(t *tree.Tree, dir string) (source.Result, error) { return r.read(locate(t, dir)) }

@@ -3,8 +3,8 @@ package chart
 
 import (
 	"context"
-	"path"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
