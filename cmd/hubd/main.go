@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -21,13 +22,19 @@ import (
 	"example.com/hubd/internal/guard"
 )
 
-// heapFloor keeps the collector from running every few megabytes while the heap
-// is small. A higher GOGC would too, but would multiply a large heap as well.
-const heapFloor = 24 << 20
+// The collector lets garbage grow to half of the live heap, plus half of heapFloor.
+// So it neither runs every few megabytes on a small heap, nor doubles a large one.
+const (
+	gcPercent = 50
+	heapFloor = 80 << 20
+)
 
 func main() {
-	defer runtime.KeepAlive(make([]byte, heapFloor)) // never touched, so never resident
 	helm.ServeIfWorker()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+		defer runtime.KeepAlive(make([]byte, heapFloor)) // never touched, so never resident
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

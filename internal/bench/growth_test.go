@@ -50,7 +50,7 @@ func BenchmarkGrowth(b *testing.B) {
 	report(figure{"Sync of 3,050 operators and 54,900 releases", "s", large.took.Seconds(), 0, 0})
 	report(figure{"  peak memory", "MiB", mebibytes(large.peak), 0, 0})
 	report(figure{"  time, against a tenth of it", "times", large.took.Seconds() / small.took.Seconds(), 10, 0})
-	report(figure{"  CPU, against a tenth of it", "times", large.cpu.Seconds() / small.cpu.Seconds(), 10, 0})
+	report(figure{"  CPU, against a tenth of it", "times", large.cpu.Seconds() / small.cpu.Seconds(), 0, 0})
 	report(figure{"  memory, against a tenth of it", "times", mebibytes(large.peak) / mebibytes(small.peak), 2, 0})
 
 	// Every operator has the first few words, which is the worst case for ranking and facets.

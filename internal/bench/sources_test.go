@@ -29,11 +29,11 @@ type cost struct {
 // syncInto gives a running hub its first source, and waits for that many packages.
 func syncInto(b *testing.B, s *binary.Server, source model.Source, packages int) cost {
 	b.Helper()
-	before, start, peak := s.CPU().Total, time.Now(), s.WatchMemory()
+	before, start, peak := s.CPU(), time.Now(), s.WatchMemory()
 	setSources(b, s, source)
 	awaitSyncs(s, 1)
-	c := cost{s.CPU().Total - before, time.Since(start), peak()}
-	b.Logf("%s: %+v", source.Name, s.CPU())
+	c := cost{s.CPU().Total - before.Total, time.Since(start), peak()}
+	b.Logf("%s: CPU from %+v to %+v", source.Name, before, s.CPU())
 	if status := s.AwaitSync(source.Name); status.State != model.StateOK || status.Packages != packages {
 		b.Fatalf("%s is %s with %d packages: %v", source.Name, status.State, status.Packages, status.Problems[:min(3, len(status.Problems))])
 	}

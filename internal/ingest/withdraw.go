@@ -22,13 +22,13 @@ type releaseName struct {
 // settleDuplicates makes the first item with each version the one that is
 // listed, reports the others that differ, and returns the source's releases.
 func (u *update) settleDuplicates(ctx context.Context) ([]store.Holding, error) {
-	firsts := map[releaseName]store.Item{}
+	firsts := make(map[releaseName]*source.Item, len(u.listed))
 	for _, key := range slices.Sorted(maps.Keys(u.listed)) {
 		item := u.known[key]
 		name := releaseName{item.Package, item.Version}
 		if first, taken := firsts[name]; !taken {
-			firsts[name] = item
-		} else if item.Version != "" && item.Digest != first.Digest {
+			firsts[name] = u.listed[key]
+		} else if item.Version != "" && item.Digest != u.known[first.Key].Digest {
 			u.problems = append(u.problems, source.Duplicate(key, first.Key, name.Name, name.version))
 		}
 	}
@@ -39,7 +39,7 @@ func (u *update) settleDuplicates(ctx context.Context) ([]store.Holding, error) 
 	var heirs []*source.Item
 	for _, h := range holdings {
 		if first, ok := firsts[releaseName{h.Package, h.Version}]; ok && first.Key != h.ItemKey {
-			heirs = append(heirs, u.listed[first.Key])
+			heirs = append(heirs, first)
 		}
 	}
 	if len(heirs) == 0 {

@@ -21,7 +21,9 @@ type Index struct {
 	// operators are in the order in which equal matches rank. An operator's
 	// place in it is its id.
 	operators  []*model.Operator
-	curated    uint32 // the ids below it are curated
+	ids        map[string]uint32 // by slug
+	curated    uint32            // the ids below it are curated
+	deprecated []bool            // by id, so that ranking need not visit each operator
 	dictionary *dictionary
 	facets     facetIndex
 	places     map[Sort][]uint32 // each id's place in an order other than relevance
@@ -41,7 +43,7 @@ func New(operators []*model.Operator, previous *Index) *Index {
 	if previous == nil {
 		previous = &Index{dictionary: &dictionary{}}
 	}
-	x := &Index{operators: slices.Clone(operators)}
+	x := &Index{operators: slices.Clone(operators), ids: make(map[string]uint32, len(operators)), deprecated: make([]bool, len(operators))}
 	slices.SortFunc(x.operators, func(a, b *model.Operator) int {
 		if order := cmp.Compare(standing(a), standing(b)); order != 0 {
 			return order
@@ -51,6 +53,7 @@ func New(operators []*model.Operator, previous *Index) *Index {
 	names := make([]string, len(operators))
 	for id, op := range x.operators {
 		names[id] = lower(withoutAccents(cmp.Or(op.DisplayName, op.Name)))
+		x.ids[op.Slug], x.deprecated[id] = uint32(id), op.Deprecated
 		if op.Curated {
 			x.curated++
 		}
@@ -77,14 +80,10 @@ func standing(op *model.Operator) int {
 
 // dictionaryFor returns the dictionary of operators, analysing only those that x lacks.
 func (x *Index) dictionaryFor(operators []*model.Operator) *dictionary {
-	known := make(map[string]int, len(x.operators))
-	for id, op := range x.operators {
-		known[op.Slug] = id
-	}
 	renumbered := slices.Repeat([]uint32{gone}, len(x.operators))
 	added := map[string][]posting{}
 	for id, op := range operators {
-		if old, ok := known[op.Slug]; ok && sameText(x.operators[old], op) {
+		if old, ok := x.ids[op.Slug]; ok && sameText(x.operators[old], op) {
 			renumbered[old] = uint32(id)
 			continue
 		}
@@ -118,6 +117,9 @@ func (x *Index) Search(q Query) Result {
 		matches.AddRange(0, uint64(len(x.operators)))
 	} else {
 		scores = x.scores(q.Text)
+		if id, ok := x.ids[strings.ToLower(q.Text)]; ok && !x.deprecated[id] {
+			scores[id] *= 2 // of "kube-green" and "kubegreen", the one that was typed
+		}
 		ids := make([]uint32, 0, len(scores))
 		for id, score := range scores {
 			if score > 0 {
@@ -137,7 +139,7 @@ func (x *Index) Search(q Query) Result {
 		case places != nil:
 			place = places[id]
 		case scores != nil:
-			place = x.placeByRelevance(id, scores[id], q.Text)
+			place = x.placeByRelevance(id, scores[id])
 		}
 		keys = append(keys, uint64(place)<<32|uint64(id))
 	}
@@ -153,16 +155,13 @@ func (x *Index) Search(q Query) Result {
 }
 
 // placeByRelevance is lower for a better match.
-func (x *Index) placeByRelevance(id uint32, score float32, text string) uint32 {
-	op := x.operators[id]
-	if op.Deprecated {
+func (x *Index) placeByRelevance(id uint32, score float32) uint32 {
+	if x.deprecated[id] {
 		score *= deprecatedWorth
-	} else if strings.EqualFold(op.Slug, text) {
-		score *= 2 // of "kube-green" and "kubegreen", the one that was typed
 	}
 	// Positive floats order as their bits do, and leave the top bit free.
 	place := math.MaxInt32 - math.Float32bits(score)
-	if !op.Curated {
+	if id >= x.curated {
 		place |= 1 << 31
 	}
 	return place

@@ -23,8 +23,8 @@ const localUploadPack = "git -c safe.directory='*' upload-pack"
 var settings = [][2]string{
 	{"core.hooksPath", os.DevNull},
 	{"core.deltaBaseCacheLimit", "32m"},
-	{"core.packedGitWindowSize", "8m"},
-	{"core.packedGitLimit", "32m"},
+	{"core.packedGitWindowSize", "4m"},
+	{"core.packedGitLimit", "16m"},
 	{"core.bigFileThreshold", "32m"},
 	{"core.logAllRefUpdates", "false"},
 	{"core.fsync", "none"}, // a damaged clone is made again
