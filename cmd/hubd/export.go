@@ -26,7 +26,9 @@ func exportCommand() *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		start := time.Now()
-		debug.SetGCPercent(300) // nearly all that an export allocates is garbage at once
+		// Nearly all that an export allocates is garbage at once.
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), 1<<30))
 		h, err := hub.Open(cmd.Context(), *config)
 		if err != nil {
 			return err

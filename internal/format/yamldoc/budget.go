@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"bytes"
 	"context"
 
 	"golang.org/x/sync/semaphore"
@@ -23,32 +24,33 @@ const (
 // Weight counts the marks that can start a value. Parsing takes memory by the
 // value, not by the byte: up to two nodes of some 200 bytes for each mark.
 func Weight(data []byte) (marks int) {
-	for i, c := range data {
-		switch c {
-		case ',', ':', '?', '[', '{':
+	for _, mark := range []byte(",:?[{") {
+		marks += bytes.Count(data, []byte{mark})
+	}
+	for {
+		_, rest, found := bytes.Cut(data, []byte("-"))
+		if !found {
+			return marks
+		}
+		if data = rest; len(rest) == 0 || rest[0] <= ' ' || rest[0] > '~' {
 			marks++
-		case '-':
-			if i+1 == len(data) || data[i+1] <= ' ' || data[i+1] > '~' {
-				marks++
-			}
 		}
 	}
-	return marks
 }
 
 // A Budget is what the documents of one file may grow to, aliases included.
-type Budget struct{ nodes, bytes int }
+type Budget struct{ nodes, size int }
 
 // NewBudget refuses a file that is too heavy, with a [model.Problem] that lacks a path.
 func NewBudget(file []byte) (*Budget, error) {
 	if len(file) > MaxValues && Weight(file) > MaxValues {
 		return nil, model.Problemf(model.CodeTooLarge, "", "it holds more values than the limit of %d", MaxValues).WithFix("split it into several files")
 	}
-	return &Budget{nodes: 2 * MaxValues, bytes: aliasFactor*len(file) + aliasAllowance}, nil
+	return &Budget{nodes: 2 * MaxValues, size: aliasFactor*len(file) + aliasAllowance}, nil
 }
 
 // Spent reports whether no further document can be parsed.
-func (b *Budget) Spent() bool { return b.nodes < 0 || b.bytes < 0 }
+func (b *Budget) Spent() bool { return b.nodes < 0 || b.size < 0 }
 
 // spend walks node as a decoder would, and fails as soon as it is too deep or
 // too large. A cycle is too deep.
@@ -57,7 +59,7 @@ func (b *Budget) spend(node *Node, depth int) error {
 		return At(node, model.Problemf(model.CodeTooLarge, "", "the document nests deeper than the limit of %d levels", MaxDepth))
 	}
 	b.nodes--
-	if b.bytes -= 1 + len(resolve(node).Value); b.Spent() {
+	if b.size -= 1 + len(resolve(node).Value); b.Spent() {
 		return At(node, model.Problemf(model.CodeTooLarge, "", "aliases make the document over %d times its size, or over %d values", aliasFactor, MaxValues))
 	}
 	for _, child := range resolve(node).Content {
