@@ -46,7 +46,7 @@ for tool; do
     kube-apiserver) conda kube-apiserver kubernetes-server=1.34 ;;
     etcd) conda etcd etcd=3 ;;
     docker-compose) conda docker-compose docker-compose=5 ;;
-    golangci-lint) conda golangci-lint golangci-lint=2.12 ;;
+    golangci-lint) go_program golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0 ;;
     chromium) have chromium || system_install Chromium chromium chromium chromium ;;
     axe-core) node_module axe-core 4 ;;
     postgres18) conda postgres18 postgresql=18 postgres ;;
@@ -54,9 +54,9 @@ for tool; do
     cosign) conda cosign cosign=3.0.4 ;;
     skopeo) conda skopeo skopeo=1.22 ;;
     kubeconform) go_program kubeconform github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0 ;;
-    renovate) node_module renovate 39 ;;
+    renovate) node_module renovate 44 ;;
     feedparser) node_module feedparser 2 ;;
-    yaml-language-server) node_module yaml-language-server 1.18 ;;
+    yaml-language-server) node_module yaml-language-server 2 ;;
     *) echo "There is no tool named $tool." >&2; exit 2 ;;
   esac
 done

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	jsonv2 "encoding/json/v2"
+	"encoding/json/jsontext"
 	"github.com/klauspost/compress/zstd"
 
 	"example.com/hubd/internal/model"

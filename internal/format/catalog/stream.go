@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/dustin/go-humanize"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"example.com/hubd/internal/model"
 )

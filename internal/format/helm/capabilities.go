@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/Masterminds/semver/v3"
-	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
@@ -21,15 +21,15 @@ const (
 )
 
 // capabilitiesByRange is a worker's own, and a worker renders one chart at a time.
-var capabilitiesByRange = map[string]*chartutil.Capabilities{}
+var capabilitiesByRange = map[string]*common.Capabilities{}
 
 // capabilitiesFor describes a plain cluster that satisfies kubeVersion.
-func capabilitiesFor(kubeVersion string) *chartutil.Capabilities {
+func capabilitiesFor(kubeVersion string) *common.Capabilities {
 	known, ok := capabilitiesByRange[kubeVersion]
 	if !ok {
 		minor, patch := versionWithin(kubeVersion)
-		known = chartutil.DefaultCapabilities.Copy()
-		known.KubeVersion = chartutil.KubeVersion{Version: fmt.Sprintf("v1.%d.%d", minor, patch), Major: "1", Minor: strconv.Itoa(minor)}
+		known = common.DefaultCapabilities.Copy()
+		known.KubeVersion = common.KubeVersion{Version: fmt.Sprintf("v1.%d.%d", minor, patch), Major: "1", Minor: strconv.Itoa(minor)}
 		known.APIVersions = servedAPIs(minor)
 		capabilitiesByRange[kubeVersion] = known
 	}
@@ -56,7 +56,7 @@ func versionWithin(kubeVersion string) (minor, patch int) {
 // servedAPIs lists group/version and group/version/Kind, as a cluster's
 // discovery does. Helm's default list has no kinds, and has APIs that were
 // removed long ago, which makes charts choose them.
-func servedAPIs(minor int) chartutil.VersionSet {
+func servedAPIs(minor int) common.VersionSet {
 	type (
 		introduced interface{ APILifecycleIntroduced() (major, minor int) }
 		removed    interface{ APILifecycleRemoved() (major, minor int) }

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chartarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
 
 	"example.com/hubd/internal/model"
 )
@@ -28,15 +31,15 @@ func render(archive []byte, limits model.Limits) (Files, error) {
 	}
 	standInForChance(c)
 	if len(c.Dependencies()) > 0 {
-		if err := chartutil.ProcessDependenciesWithMerge(c, chartutil.Values{}); err != nil {
+		if err := chartutil.ProcessDependencies(c, common.Values{}); err != nil {
 			return nil, err
 		}
 	}
 	name := ReleaseName(c.Name())
-	release := chartutil.ReleaseOptions{Name: name, Namespace: name, Revision: 1, IsInstall: true}
+	release := common.ReleaseOptions{Name: name, Namespace: name, Revision: 1, IsInstall: true}
 	// A schema's $ref may name any URL or local file, and Helm would fetch it.
 	const skipSchema = true
-	values, err := chartutil.ToRenderValuesWithSchemaValidation(c, nil, release, capabilitiesFor(c.Metadata.KubeVersion), skipSchema)
+	values, err := commonutil.ToRenderValuesWithSchemaValidation(c, nil, release, capabilitiesFor(c.Metadata.KubeVersion), skipSchema)
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +56,11 @@ func load(archive []byte, limits model.Limits) (*chart.Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffered := make([]*loader.BufferedFile, 0, len(files))
+	buffered := make([]*chartarchive.BufferedFile, 0, len(files))
 	for name, data := range files {
-		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: data})
+		buffered = append(buffered, &chartarchive.BufferedFile{Name: name, Data: data})
 	}
-	slices.SortFunc(buffered, func(a, b *loader.BufferedFile) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(buffered, func(a, b *chartarchive.BufferedFile) int { return strings.Compare(a.Name, b.Name) })
 	return loader.LoadFiles(buffered)
 }
 

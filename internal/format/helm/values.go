@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 
 	"example.com/hubd/internal/model"
 )
@@ -12,15 +13,15 @@ import (
 // Override makes values the defaults of the chart in files, with the effect of
 // helm's --values. The error is a [model.Problem] without a path.
 func Override(files Files, values []byte) error {
-	wanted, err := chartutil.ReadValues(values)
+	wanted, err := common.ReadValues(values)
 	if err != nil {
 		return model.Problemf(model.CodeInvalidYAML, "", "not a values file: %v", err)
 	}
-	defaults, err := chartutil.ReadValues(files[ValuesFile])
+	defaults, err := common.ReadValues(files[ValuesFile])
 	if err != nil {
 		return invalid("the chart's %s cannot be read: %v", ValuesFile, err)
 	}
-	merged, err := chartutil.Values(chartutil.CoalesceTables(wanted, defaults)).YAML()
+	merged, err := common.Values(commonutil.CoalesceTables(wanted, defaults)).YAML()
 	files[ValuesFile] = []byte(merged)
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	"helm.sh/helm/v3/pkg/chart/loader"
+	chartarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
 
 	"example.com/hubd/internal/model"
 )
@@ -55,7 +55,7 @@ func serve(in io.Reader, out io.Writer) error {
 		return err
 	}
 	log.SetOutput(io.Discard) // Helm's warnings would bury the cause of a crash
-	loader.MaxDecompressedChartSize, loader.MaxDecompressedFileSize = limits.Unpacked, limits.File
+	chartarchive.MaxDecompressedChartSize = limits.Unpacked
 	debug.SetMemoryLimit(limits.RenderMemory / 4 * 3) // garbage alone must not reach the limit
 	go watch(parent, limits.RenderMemory)
 	for {

@@ -8,9 +8,9 @@ import (
 	"regexp"
 
 	"github.com/microcosm-cc/bluemonday"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	goldmarkhtml "github.com/yuin/goldmark/v2/renderer/html"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -30,13 +30,10 @@ type Options struct {
 // frontMatter is what site generators read at the top of a file. It is no part of the text.
 var frontMatter = regexp.MustCompile(`\A---\r?\n[\w-]+:.*\n(?:.*\n){0,40}?---\r?\n`)
 
-// Raw HTML is let through, since the policy has the last word.
-var converter = goldmark.New(
-	goldmark.WithExtensions(
-		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone)),
-		extension.Strikethrough, extension.Linkify,
-	),
-	goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()),
+var (
+	reader = parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.LinkifyParser))
+	// Raw HTML is let through, since the policy has the last word.
+	writer = goldmarkhtml.New(goldmarkhtml.WithUnsafe(), goldmarkhtml.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer))
 )
 
 var policy = func() *bluemonday.Policy {
@@ -74,7 +71,7 @@ func Render(source []byte, options Options) template.HTML {
 // convert goes through a tree, which also closes every tag that is left open.
 func convert(source []byte, options Options) ([]byte, error) {
 	var buffer bytes.Buffer
-	if err := converter.Convert(source, &buffer); err != nil {
+	if err := writer.Render(&buffer, source, reader.Parse(source)); err != nil {
 		return nil, err
 	}
 	root := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 	"go.yaml.in/yaml/v3"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/ignore"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"example.com/hubd/internal/fetch"
 	"example.com/hubd/internal/format/helm"

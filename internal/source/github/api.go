@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	gh "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v94/github"
 
 	"example.com/hubd/internal/fetch"
 	"example.com/hubd/internal/model"
@@ -62,6 +62,7 @@ type api struct {
 	client *fetch.Client
 	github *gh.Client
 	cache  *source.Cache
+	host   string // the API's
 	name   string
 	path   string // the repository's, below the API's root
 	// borrowed is true where the token is the host's, and not the source's own.
@@ -79,15 +80,14 @@ func newAPI(env *source.Env) (*api, error) {
 	if !ok {
 		return nil, invalid
 	}
-	a := &api{env: env, cache: source.NewCache(env, "github"), name: name, path: "repos/" + owner + "/" + name}
+	a := &api{env: env, cache: source.NewCache(env, "github"), host: root.Host, name: name, path: "repos/" + owner + "/" + name}
 	credentials := env.Client.Credentials()
 	if token := env.Client.Policy().GitHubToken; env.Source.Auth == nil && token != "" && root.Host == publicAPI && root.Scheme == "https" {
 		credentials, a.borrowed = fetch.Credentials{Token: token}, true
 	}
 	a.client = env.Client.As(root, credentials)
-	a.github = gh.NewClient(&http.Client{Transport: limited{a.client, env.Limits.File}})
-	a.github.BaseURL = root
-	return a, nil
+	a.github, err = gh.NewClient(gh.WithTransport(limited{a.client, env.Limits.File}), gh.WithURLs(new(root.String()), nil))
+	return a, err
 }
 
 // limited bounds each reply, which the GitHub library would read to any length.
@@ -113,7 +113,7 @@ type page[T any] struct {
 
 func get[T any](ctx context.Context, a *api, path string) (page[T], error) {
 	var kept, fresh page[T]
-	req, err := a.github.NewRequest(http.MethodGet, path, nil)
+	req, err := a.github.NewRequest(ctx, http.MethodGet, path, nil)
 	if err != nil {
 		return kept, err
 	}
@@ -121,7 +121,7 @@ func get[T any](ctx context.Context, a *api, path string) (page[T], error) {
 	if a.cache.Decode(address, &kept) && kept.ETag != "" {
 		req.Header.Set("If-None-Match", kept.ETag)
 	}
-	resp, err := a.github.Do(ctx, req, &fresh.Value)
+	resp, err := a.github.Do(req, &fresh.Value)
 	if resp != nil && resp.StatusCode == http.StatusNotModified && kept.ETag != "" {
 		return kept, nil
 	}
@@ -143,7 +143,7 @@ func (a *api) explain(err error, resp *gh.Response, address string) model.Proble
 	if until.IsZero() {
 		return fetch.ExplainStatus(resp.StatusCode, address)
 	}
-	a.client.Pause(a.github.BaseURL.Host, until)
+	a.client.Pause(a.host, until)
 	return model.Problemf(model.CodeRateLimited, fetch.Redact(address), "GitHub's rate limit is used up until %s", until.UTC().Format(time.RFC3339)).
 		WithFix("the hub waits until then; a token raises the limit").AsTransient()
 }
@@ -175,7 +175,7 @@ func (a *api) repository(ctx context.Context) (*gh.Repository, error) {
 	switch {
 	// The host's token is for the rate limit. It must not show anyone what only the host may see.
 	case a.borrowed && reply.Value.GetPrivate():
-		return nil, fetch.ExplainStatus(http.StatusNotFound, a.github.BaseURL.String()+a.path)
+		return nil, fetch.ExplainStatus(http.StatusNotFound, a.github.BaseURL()+a.path)
 	// The repository only adds a description. Whether it exists is for its releases to tell.
 	case !a.borrowed && isNotFound(err):
 		return &gh.Repository{}, nil

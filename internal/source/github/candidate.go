@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	gh "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v94/github"
 
 	"example.com/hubd/internal/format/channel"
 	"example.com/hubd/internal/model"

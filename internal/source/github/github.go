@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	gh "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v94/github"
 
 	"example.com/hubd/internal/format/channel"
 	"example.com/hubd/internal/model"
