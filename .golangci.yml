@@ -36,6 +36,7 @@ linters:
         - G704
         - G705
         - G706
+        - G710
     misspell:
       mode: restricted
     nolintlint:

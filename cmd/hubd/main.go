@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -29,11 +28,13 @@ const (
 	heapFloor = 80 << 20
 )
 
+var ballast []byte // never touched, so never resident
+
 func main() {
 	helm.ServeIfWorker()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
-		defer runtime.KeepAlive(make([]byte, heapFloor)) // never touched, so never resident
+		ballast = make([]byte, heapFloor)
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

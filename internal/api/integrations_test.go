@@ -121,7 +121,7 @@ func TestEventsAndFeeds(t *testing.T) {
 
 	source.Exclude = []string{"op-1"}
 	takedown := model.Takedown{Ref: model.Ref{Source: source.Name, Method: model.MethodOLM, Name: "op-0"}, Version: "1.2.0"}
-	h.Apply(settings.File{Sources: []model.Source{source}, Rules: model.Rules{Takedown: []model.Takedown{takedown}}})
+	h.Apply(settings.File{Sources: []model.Source{source}, Takedown: []model.Takedown{takedown}})
 	if got, _ := followEvents(h, "", ""); !slices.Equal(got, all[2:3]) {
 		t.Errorf("of what is no longer shown, the events are %q", got)
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/store"
@@ -29,7 +30,10 @@ func newOperator(slug string, members []*store.ListedPackage, sources map[int64]
 		}
 		o.Packages = append(o.Packages, &p.PackageSummary)
 		o.DisplayName = cmp.Or(o.DisplayName, profile.DisplayName)
-		o.Summary = cmp.Or(o.Summary, profile.Description)
+		saysMore := aboutTheChart(o.Summary) && profile.Description != "" && !aboutTheChart(profile.Description)
+		if o.Summary == "" || saysMore && source.Curated == o.Curated {
+			o.Summary = profile.Description
+		}
 		o.Icon = cmp.Or(o.Icon, profile.Icon)
 		o.Provider = cmp.Or(o.Provider, profile.Provider)
 		o.Categories = append(o.Categories, profile.Categories...)
@@ -56,6 +60,11 @@ func newOperator(slug string, members []*store.ListedPackage, sources map[int64]
 	slices.Sort(o.Categories)
 	o.Categories = slices.Compact(o.Categories)
 	return o
+}
+
+// aboutTheChart is true of text such as "A Helm chart for Kubernetes", which says little of the operator.
+func aboutTheChart(summary string) bool {
+	return strings.Contains(strings.ToLower(summary), "helm chart")
 }
 
 func trueFirst(a, b bool) int {

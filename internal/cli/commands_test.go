@@ -37,9 +37,9 @@ func widgetHub(t *testing.T) string {
 	} {
 		ref := model.Ref{Source: "main", Method: op.Methods[i], Name: "widget"}
 		pkg := &model.Package{
-			PackageSummary: model.PackageSummary{Ref: ref, Method: ref.Method, Operator: op.Slug, Latest: "v2.0.0"},
-			Channels:       []model.Channel{{Name: "old", Head: "v1.0.0", Entries: []model.ChannelEntry{{Version: "v1.0.0"}}}},
-			Releases:       []model.ReleaseSummary{{Version: "v2.0.0"}, {Version: "v1.0.0", Deprecation: unruly}, {Version: "v0.1.0", Withdrawn: true}},
+			Ref: ref, Method: ref.Method, Operator: op.Slug, Latest: "v2.0.0",
+			Channels: []model.Channel{{Name: "old", Head: "v1.0.0", Entries: []model.ChannelEntry{{Version: "v1.0.0"}}}},
+			Releases: []model.ReleaseSummary{{Version: "v2.0.0"}, {Version: "v1.0.0", Deprecation: unruly}, {Version: "v0.1.0", Withdrawn: true}},
 		}
 		op.Packages = append(op.Packages, &pkg.PackageSummary)
 		answer(ref.PackagePath(), func(*http.Request) any { return pkg })

@@ -16,7 +16,7 @@ import (
 func TestStatusTable(t *testing.T) {
 	standing := func(version string, verdict compare.Verdict) cluster.Standing {
 		ref := model.Ref{Source: "main", Method: model.MethodOLM, Name: "w"}
-		return cluster.Standing{Match: model.Match{Ref: ref, Version: version}, Newest: "3", Verdict: verdict}
+		return cluster.Standing{Ref: ref, Version: version, Newest: "3", Verdict: verdict}
 	}
 	stranded := standing("1", compare.Breaking)
 	stranded.Withdrawn, stranded.Path = true, &compare.Path{}

@@ -20,9 +20,10 @@ func (inv *Inventory) argoRecords() []record {
 			origins, revisions = []origin{deployed.Source}, []string{deployed.Revision}
 		}
 		for i, from := range origins {
-			r := record{method: model.MethodHelm, repository: from.RepoURL, Operator: Operator{
+			r := record{
+				method: model.MethodHelm, repository: from.RepoURL,
 				Namespace: o.Spec.Destination.Namespace, Name: path.Base(from.Chart), Evidence: FromArgoCD, Object: o.String(),
-			}}
+			}
 			if from.Chart == "" {
 				if !strings.HasPrefix(from.RepoURL, "oci://") {
 					continue // plain files or a chart in git: its images tell

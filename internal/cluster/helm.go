@@ -41,10 +41,11 @@ func (inv *Inventory) helmRecords() []record {
 			inv.gap("the Helm release %s cannot be read: %v", name, err)
 			continue
 		}
-		r := record{method: model.MethodHelm, description: chart.Description, Operator: Operator{
+		r := record{
+			method: model.MethodHelm, description: chart.Description,
 			Namespace: current.Metadata.Namespace, Name: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion,
 			Evidence: FromHelm, Object: "Helm release " + name,
-		}}
+		}
 		if status := last.label("status"); status != "deployed" {
 			r.note("its last revision, %d, is %s", revision(last), status)
 		}

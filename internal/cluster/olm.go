@@ -22,9 +22,10 @@ func (inv *Inventory) olmV0Records() []record {
 	recordOf := func(o *object, csv string) *record {
 		at := place{o.Metadata.Namespace, csv}
 		if records[at] == nil {
-			records[at] = &record{method: model.MethodOLM, bundle: csv, Operator: Operator{
+			records[at] = &record{
+				method: model.MethodOLM, bundle: csv,
 				Namespace: at.namespace, Evidence: FromOLMv0, Object: csvObject(at.namespace, csv),
-			}}
+			}
 		}
 		return records[at]
 	}
@@ -67,9 +68,10 @@ func (inv *Inventory) olmV1Records() []record {
 		if !o.is(olmV1Group, "ClusterExtension") || bundle.Name == "" {
 			continue
 		}
-		r := record{method: model.MethodOLM, bundle: bundle.Name, Operator: Operator{
+		r := record{
+			method: model.MethodOLM, bundle: bundle.Name,
 			Namespace: o.Spec.Namespace, Name: catalog.PackageName, Version: bundle.Version, Evidence: FromOLMv1, Object: o.String(),
-		}}
+		}
 		if len(catalog.Channels) == 1 {
 			r.Channel = catalog.Channels[0]
 		}

@@ -32,7 +32,7 @@ func (h memoryHub) Lookup(_ context.Context, by, value string) (matches []model.
 }
 
 func (h memoryHub) Package(_ context.Context, ref model.Ref) (*model.Package, error) {
-	pkg := &model.Package{PackageSummary: model.PackageSummary{Ref: ref, Name: ref.Name, Operator: ref.Name}}
+	pkg := &model.Package{Ref: ref, Name: ref.Name, Operator: ref.Name}
 	var releases []graph.Release
 	for _, r := range h {
 		if r.Ref == ref {
@@ -89,7 +89,7 @@ func testHub() memoryHub {
 	add("b", model.MethodHelm, "twin", "1.0.0", "b.example.com/twin:1")
 	for i, channels := range [][]string{{"old", "stable"}, {"old", "stable"}, {"stable"}} {
 		r := add("a", model.MethodOLM, "gadget", fmt.Sprintf("%d.0.0", i+1), fmt.Sprint("example.com/gadget:", i+1))
-		r.Placement = model.Placement{Channels: channels, DefaultChannel: "stable", Bundle: fmt.Sprint("g.v", i+1), Edges: model.Edges{Replaces: fmt.Sprint("g.v", i)}}
+		r.Placement = model.Placement{Channels: channels, DefaultChannel: "stable", Bundle: fmt.Sprint("g.v", i+1), Replaces: fmt.Sprint("g.v", i)}
 		if i < 2 {
 			r.CRDs = []model.CRD{{Name: "gadgets.example.com", File: "same"}}
 		}

@@ -10,10 +10,11 @@ import (
 	"slices"
 	"testing"
 
-	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/crdify/pkg/config"
 	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/yaml"
+
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 
 	"example.com/hubd/internal/format/helm"
 	"example.com/hubd/internal/model"
@@ -158,11 +159,11 @@ func TestNothingThatCrdifyRefusesIsSafe(t *testing.T) {
 }
 
 // typedCRD returns nil for what crdify cannot take, or takes long over.
-func typedCRD(path string) ([]byte, *apiextensions.CustomResourceDefinition) {
-	var crd apiextensions.CustomResourceDefinition
+func typedCRD(path string) ([]byte, *v1.CustomResourceDefinition) {
+	var crd v1.CustomResourceDefinition
 	data, err := os.ReadFile(path)
 	if err != nil || len(data) > 200<<10 || yaml.Unmarshal(data, &crd) != nil || crd.APIVersion != "apiextensions.k8s.io/v1" ||
-		slices.ContainsFunc(crd.Spec.Versions, func(v apiextensions.CustomResourceDefinitionVersion) bool { return v.Schema == nil }) {
+		slices.ContainsFunc(crd.Spec.Versions, func(v v1.CustomResourceDefinitionVersion) bool { return v.Schema == nil }) {
 		return nil, nil
 	}
 	return data, &crd

@@ -9,7 +9,7 @@ import (
 
 func TestUpgradePath(t *testing.T) {
 	entry := func(version, replaces, skipRange string, skips ...string) model.ChannelEntry {
-		return model.ChannelEntry{Version: version, Bundle: "w" + version, Edges: model.Edges{Replaces: replaces, SkipRange: skipRange, Skips: skips}}
+		return model.ChannelEntry{Version: version, Bundle: "w" + version, Replaces: replaces, SkipRange: skipRange, Skips: skips}
 	}
 	withdrawn := func(e model.ChannelEntry) model.ChannelEntry { e.Withdrawn = true; return e }
 	first := entry("1.0.0", "", "")

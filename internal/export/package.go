@@ -35,7 +35,7 @@ func (w packageWriter) write(ctx context.Context, j *folder.Job) error {
 	verdicts := map[string]compare.Verdict{}
 	var older *model.ReleaseDetail
 	for _, summary := range slices.Backward(w.Package.Releases) {
-		release, err := w.exporter.catalog.Release(ctx, w.Package.Ref, summary.Version)
+		release, err := w.catalog.Release(ctx, w.Package.Ref, summary.Version)
 		if err != nil {
 			return err
 		}

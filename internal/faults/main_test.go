@@ -52,7 +52,9 @@ func (d timings) String() string {
 		return "none"
 	}
 	sorted := slices.Sorted(slices.Values(d))
-	at := func(share float64) time.Duration { return sorted[int(share*float64(len(d)-1))].Round(100 * time.Microsecond) }
+	at := func(share float64) time.Duration {
+		return sorted[int(share*float64(len(d)-1))].Round(100 * time.Microsecond)
+	}
 	if len(d) < 1000 {
 		return fmt.Sprintf("median %s, worst %s", at(.5), at(1))
 	}
@@ -159,4 +161,3 @@ func wantSame(t *testing.T, when string, want, got snapshot) {
 		t.Fatalf("%s, the catalog differs (-want +got):\n%.6000s", when, diff)
 	}
 }
-

@@ -65,7 +65,9 @@ func catalogPublisher(t *testing.T) publisher {
 	registry, images := newRegistry(t)
 	mux := http.NewServeMux()
 	mux.Handle("/v2/", images)
-	mux.HandleFunc("/catalog.json", func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, catalog(r.Host, int(versions.Load()))) })
+	mux.HandleFunc("/catalog.json", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, catalog(r.Host, int(versions.Load())))
+	})
 	return publisher{mux, "catalog", model.KindOLMCatalog, model.MethodOLM, "http://%s/catalog.json", "/v2/", func(n int) {
 		registry.PushImage("bundle:"+generate.Version(n), nil, bundleImage("widget", n))
 		versions.Store(int32(n + 1))

@@ -121,7 +121,9 @@ func TestThreeReplicas(t *testing.T) {
 	release()
 	awaitSyncs(t, replicas[0], killed, names[0])
 	for n, u := range upstreams {
-		replicas[0].Await(names[n]+" is complete", func() bool { return offers(replicas[0], names[n]+"/helm/"+generate.Name(names[n], 0), generate.Version(size(3, 6))) })
+		replicas[0].Await(names[n]+" is complete", func() bool {
+			return offers(replicas[0], names[n]+"/helm/"+generate.Name(names[n], 0), generate.Version(size(3, 6)))
+		})
 		if _, _, overlap := u.seen(); overlap {
 			t.Errorf("%s was synced by two replicas at once", names[n])
 		}

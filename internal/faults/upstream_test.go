@@ -55,7 +55,9 @@ var faults = []fault{
 		w.Header().Set("Retry-After", "2")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}},
-	{"500", "500", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusInternalServerError) }},
+	{"500", "500", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.WriteHeader(http.StatusInternalServerError)
+	}},
 	{"html", "", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		fmt.Fprint(w, "<!DOCTYPE html>\n<html><body><h1>Sign in to use this network</h1></body></html>\n")
 	}},

@@ -144,7 +144,7 @@ type explainedBody struct {
 
 func (b *explainedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a reader ends with the bare one
 		err = Explain(err, b.address)
 	}
 	return n, err

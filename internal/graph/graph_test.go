@@ -16,7 +16,7 @@ import (
 func releases(lines ...string) (list []Release) {
 	for _, line := range lines {
 		words := strings.Fields(line)
-		r := Release{Version: words[0], Placement: model.Placement{Bundle: words[0]}}
+		r := Release{Version: words[0], Bundle: words[0]}
 		for _, word := range words[1:] {
 			switch key, value, _ := strings.Cut(word, ":"); key {
 			case "in":
@@ -87,12 +87,12 @@ func TestResolve(t *testing.T) {
 
 func TestAReleaseThatLeavesACatalogKeepsItsEdges(t *testing.T) {
 	catalog := olm
-	catalog.Channels = []model.DeclaredChannel{{Name: "a", Entries: []model.ChannelEntry{{Bundle: "1.0.0"}, {Bundle: "1.1.0", Edges: model.Edges{Replaces: "1.0.0"}}}}}
+	catalog.Channels = []model.DeclaredChannel{{Name: "a", Entries: []model.ChannelEntry{{Bundle: "1.0.0"}, {Bundle: "1.1.0", Replaces: "1.0.0"}}}}
 	before := Resolve(catalog, releases("1.0.0", "1.1.0"), nil)
 	catalog.Channels[0].Entries = catalog.Channels[0].Entries[:1]
 	got := Resolve(catalog, releases("1.0.0", "1.1.0 withdrawn"), before.Channels)
 	want := []model.Channel{{Name: "a", Head: "1.0.0", Entries: []model.ChannelEntry{
-		{Version: "1.1.0", Bundle: "1.1.0", Edges: model.Edges{Replaces: "1.0.0"}, Withdrawn: true},
+		{Version: "1.1.0", Bundle: "1.1.0", Replaces: "1.0.0", Withdrawn: true},
 		{Version: "1.0.0", Bundle: "1.0.0"},
 	}}}
 	if diff := cmp.Diff(want, got.Channels); diff != "" {

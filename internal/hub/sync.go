@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
+	"example.com/hubd/internal/catalog"
 	"example.com/hubd/internal/ingest"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/store"
@@ -69,7 +70,21 @@ func (h *Hub) SyncOnce(ctx context.Context, options SyncOptions) error {
 	} else if err != nil {
 		return err
 	}
+	if err := h.noteIdleRules(ctx, options.Summary); err != nil {
+		return err
+	}
 	return summarize(options.Summary, results, time.Since(started))
+}
+
+func (h *Hub) noteIdleRules(ctx context.Context, out io.Writer) error {
+	c, err := catalog.New(ctx, h.Store, catalog.Options{Private: true, Log: h.config.Log})
+	if err != nil {
+		return err
+	}
+	for _, note := range c.IdleRules() {
+		fmt.Fprintln(out, "warning:", note)
+	}
+	return nil
 }
 
 func (h *Hub) chooseSources(ctx context.Context, options SyncOptions) ([]store.Source, error) {

@@ -23,7 +23,7 @@ func pkg(name, crds string, pods ...string) Package {
 	if p.Ref.Source == "stranger" {
 		p.Curated, p.Circle = false, "stranger"
 	}
-	r := model.Release{Metadata: model.Metadata{Name: p.Ref.Name}}
+	r := model.Release{Name: p.Ref.Name}
 	for crd := range strings.FieldsSeq(crds) {
 		r.CRDs = append(r.CRDs, model.CRD{Name: crd})
 	}

@@ -88,7 +88,7 @@ func TestABadListingWithdrawsNothing(t *testing.T) {
 	}
 	repository.SetFile("index.yaml", []byte(index))
 	h.Sync()
-	wantState(t, h, "s", model.StateOK)
+	wantState(t, h, model.StateOK)
 }
 
 func TestAMassRemovalWaitsForConfirmation(t *testing.T) {
@@ -99,7 +99,7 @@ func TestAMassRemovalWaitsForConfirmation(t *testing.T) {
 	}
 	for range 2 { // the second finds the source unchanged
 		h.Sync()
-		wantState(t, h, "s", model.StateHeld, model.CodeRemovalHeld)
+		wantState(t, h, model.StateHeld, model.CodeRemovalHeld)
 	}
 	confirm(t, h)
 	repository.Remove("widget", "1.11.0")
@@ -110,7 +110,7 @@ func TestAMassRemovalWaitsForConfirmation(t *testing.T) {
 	if h.Sync(); withdrawn() != 12 {
 		t.Fatalf("%d releases are withdrawn", withdrawn())
 	}
-	wantState(t, h, "s", model.StateOK)
+	wantState(t, h, model.StateOK)
 
 	for i := 12; i < 19; i++ {
 		repository.Remove("widget", fmt.Sprintf("1.%d.0", i))
@@ -123,7 +123,7 @@ func TestAMassRemovalWaitsForConfirmation(t *testing.T) {
 func TestEmptyingASourceIsHeld(t *testing.T) {
 	repository := gittest.New(t)
 	repository.Write(map[string]string{"README.md": "Widgets"})
-	repository.Commit(bundle("bundle", "widget", "1.0.0", "example.com/w:1"))
+	repository.Commit(bundle("bundle", "1.0.0", "example.com/w:1"))
 	h := hubtest.New(t, model.Source{Name: "s", URL: repository.URL})
 	repository.Remove("bundle")
 	repository.Commit(nil)
@@ -148,7 +148,7 @@ func TestAFailedItemIsRetriedThoughTheIndexIsUnchanged(t *testing.T) {
 	repository.SetFile("widget-1.1.0.tgz", charts[1].Archive(t))
 	h.Sync()
 	wantHistory(t, h, "s/helm/widget", "1.1.0(latest) 1.0.0")
-	wantState(t, h, "s", model.StateOK)
+	wantState(t, h, model.StateOK)
 	if report := h.Sync()[0]; !report.Unchanged {
 		t.Errorf("with nothing to retry, the sync was %+v", report)
 	}
@@ -156,9 +156,9 @@ func TestAFailedItemIsRetriedThoughTheIndexIsUnchanged(t *testing.T) {
 
 func TestABundleRewrittenInPlaceAddsVersions(t *testing.T) {
 	repository := gittest.New(t)
-	repository.Commit(bundle("bundle", "widget", "1.0.0", "example.com/w:1"))
+	repository.Commit(bundle("bundle", "1.0.0", "example.com/w:1"))
 	h := hubtest.New(t, model.Source{Name: "s", URL: repository.URL})
-	repository.Commit(bundle("bundle", "widget", "1.1.0", "example.com/w:2"))
+	repository.Commit(bundle("bundle", "1.1.0", "example.com/w:2"))
 	h.Sync()
 	wantHistory(t, h, "s/olm/widget", "1.1.0(latest) 1.0.0")
 
@@ -169,14 +169,14 @@ func TestABundleRewrittenInPlaceAddsVersions(t *testing.T) {
 
 func TestTheFirstPathWins(t *testing.T) {
 	dir := t.TempDir()
-	hubtest.WriteFiles(t, dir, bundle("a/1.0.0", "widget", "1.0.0", "example.com/first:1"))
-	hubtest.WriteFiles(t, dir, bundle("b/1.0.0", "widget", "1.0.0", "example.com/second:1"))
+	hubtest.WriteFiles(t, dir, bundle("a/1.0.0", "1.0.0", "example.com/first:1"))
+	hubtest.WriteFiles(t, dir, bundle("b/1.0.0", "1.0.0", "example.com/second:1"))
 	h := hubtest.New(t, model.Source{Name: "s", URL: dir})
 	image := func() string {
 		return hubtest.JSON[model.ReleaseDetail](h, "/packages/s/olm/widget/releases/1.0.0").Images[0]
 	}
 	wantHistory(t, h, "s/olm/widget", "1.0.0(latest)")
-	wantState(t, h, "s", model.StateOK, model.CodeDuplicateVersion)
+	wantState(t, h, model.StateOK, model.CodeDuplicateVersion)
 	if image() != "example.com/first:1" {
 		t.Errorf("%s is listed", image())
 	}
@@ -186,7 +186,7 @@ func TestTheFirstPathWins(t *testing.T) {
 	}
 	h.Sync()
 	wantHistory(t, h, "s/olm/widget", "1.0.0(latest)(republished)")
-	wantState(t, h, "s", model.StateOK)
+	wantState(t, h, model.StateOK)
 	if image() != "example.com/second:1" {
 		t.Errorf("%s is listed", image())
 	}
@@ -207,7 +207,7 @@ func TestAManifestThatFailsItsDigestIsNoLongerOffered(t *testing.T) {
 	declare("something else")
 	h.Sync()
 	wantHistory(t, h, "s/manifest/widget", "1.10(withdrawn) 1.0.0(latest)")
-	wantState(t, h, "s", model.StateOK, model.CodeDigestMismatch)
+	wantState(t, h, model.StateOK, model.CodeDigestMismatch)
 	declare(content)
 	h.Sync()
 	wantHistory(t, h, "s/manifest/widget", "1.10(latest) 1.0.0")
@@ -215,12 +215,12 @@ func TestAManifestThatFailsItsDigestIsNoLongerOffered(t *testing.T) {
 
 func TestAnyTextCanBeStored(t *testing.T) {
 	dir := t.TempDir()
-	files := bundle("caf\xe9", "widget", "1.0.0", `example.com/\0:1`)
+	files := bundle("caf\xe9", "1.0.0", `example.com/\0:1`)
 	files["caf\xe9/manifests/csv.yaml"] += "  displayName: \"a\\0b\"\n  replaces: \"\\0\"\n  maintainers: [{name: \"\\0\"}]\n  keywords: {\"\\0\": 1}\n"
 	hubtest.WriteFiles(t, dir, files)
 	h := hubtest.New(t, model.Source{Name: "s", URL: dir})
 	wantHistory(t, h, "s/olm/widget", "1.0.0(latest)")
-	wantState(t, h, "s", model.StateOK, model.CodeInvalidField)
+	wantState(t, h, model.StateOK, model.CodeInvalidField)
 }
 
 // Whatever happens to a source, the hub offers what the source holds, and has
@@ -259,19 +259,19 @@ func TestHistoryFollowsRandomEdits(t *testing.T) {
 
 func TestTheFirstTagKeepsWhatTheBranchReleased(t *testing.T) {
 	repo := gittest.New(t)
-	repo.Commit(bundle("bundle", "widget", "1.0.0", "example.com/widget:1"))
+	repo.Commit(bundle("bundle", "1.0.0", "example.com/widget:1"))
 	h := hubtest.New(t, model.Source{Name: "s", URL: repo.URL})
-	repo.Commit(bundle("bundle", "widget", "1.1.0", "example.com/widget:2"))
+	repo.Commit(bundle("bundle", "1.1.0", "example.com/widget:2"))
 	h.Sync()
 	repo.Tag("v1.1.0")
-	repo.Commit(bundle("bundle", "widget", "2.0.0", "example.com/widget:dev"))
+	repo.Commit(bundle("bundle", "2.0.0", "example.com/widget:dev"))
 	h.Sync()
 	wantHistory(t, h, "s/olm/widget", "1.1.0(latest) 1.0.0")
 }
 
 func TestAFilterThatLeavesNothingSaysSo(t *testing.T) {
 	repo := gittest.New(t)
-	repo.Commit(bundle("bundle", "widget", "1.0.0", "example.com/widget:1"))
+	repo.Commit(bundle("bundle", "1.0.0", "example.com/widget:1"))
 	h := hubtest.New(t, model.Source{Name: "s", URL: repo.URL, Include: []string{"bundle"}})
-	wantState(t, h, "s", model.StateOK, model.CodeNothingFound)
+	wantState(t, h, model.StateOK, model.CodeNothingFound)
 }

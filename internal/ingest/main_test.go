@@ -13,7 +13,8 @@ import (
 func TestMain(m *testing.M) { os.Exit(hubtest.Main(m)) }
 
 // bundle returns the files of an OLM bundle in dir, which runs image.
-func bundle(dir, name, version, image string) map[string]string {
+func bundle(dir, version, image string) map[string]string {
+	const name = "widget"
 	return map[string]string{
 		dir + "/metadata/annotations.yaml": `annotations:
   operators.operatorframework.io.bundle.package.v1: ` + name + `
@@ -62,8 +63,9 @@ func wantHistory(t *testing.T, h *hubtest.Hub, ref, want string) {
 
 // wantState checks a source's state, and the codes of its problems but for
 // those about upgrade graphs, which these bundles do not have.
-func wantState(t *testing.T, h *hubtest.Hub, source string, state model.SourceState, codes ...model.Code) {
+func wantState(t *testing.T, h *hubtest.Hub, state model.SourceState, codes ...model.Code) {
 	t.Helper()
+	const source = "s"
 	status := hubtest.JSON[model.SourceStatus](h, "/sources/"+source)
 	var got []model.Code
 	for _, p := range status.Problems {

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"example.com/hubd/internal/format/settings"
+	"example.com/hubd/internal/hub"
 	"example.com/hubd/internal/hubtest"
+	"example.com/hubd/internal/hubtest/generate"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/source/chart/charttest"
 )
@@ -102,10 +104,12 @@ func TestATakedownPurgesAndKeepsOut(t *testing.T) {
 	bad := charttest.New("widget", "1.1.0").With("README.md", "to be purged")
 	h, repository := helmHub(t, charttest.New("widget", "1.0.0"), bad, charttest.New("gadget", "1.0.0"))
 	readme := readmePath(h, "/packages/s/helm/widget/releases/1.1.0")
-	file := settings.File{Sources: []model.Source{{Name: "s", URL: repository.URL, Kind: model.KindHelm}}}
-	file.Takedown = []model.Takedown{
-		{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "widget"}, Version: "v1.1.0"},
-		{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "gadget"}},
+	file := settings.File{
+		Sources: []model.Source{{Name: "s", URL: repository.URL, Kind: model.KindHelm}},
+		Takedown: []model.Takedown{
+			{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "widget"}, Version: "v1.1.0"},
+			{Ref: model.Ref{Source: "s", Method: model.MethodHelm, Name: "gadget"}},
+		},
 	}
 	h.Apply(file)
 	for range 2 {
@@ -124,4 +128,27 @@ func TestATakedownPurgesAndKeepsOut(t *testing.T) {
 	h.Sync()
 	wantHistory(t, h, "s/helm/widget", "1.1.0(latest) 1.0.0")
 	wantHistory(t, h, "s/helm/gadget", "2.0.0(latest) 1.0.0")
+}
+
+func TestAJoinedListingSaysWhatTheOperatorDoes(t *testing.T) {
+	h, repository := helmHub(t, charttest.New("gadget", "1.0.0").WithMetadata("description: A Helm chart for Kubernetes"))
+	dir := t.TempDir()
+	hubtest.WriteFiles(t, dir, generate.Bundle("widget", 0))
+	chart, typo := model.Ref{Source: "s", Method: model.MethodHelm, Name: "gadget"}, model.Ref{Source: "typo", Method: model.MethodHelm, Name: "gadget"}
+	h.Apply(settings.File{
+		Sources: []model.Source{{Name: "s", URL: repository.URL}, {Name: "bundles", URL: dir}},
+		Join:    [][]model.Ref{{chart, {Source: "bundles", Method: model.MethodOLM, Name: "widget"}}},
+		Feature: []model.Ref{chart, typo}, Takedown: []model.Takedown{{Ref: typo}, {Ref: chart, Version: "0.1.0"}},
+	})
+	var summary strings.Builder
+	if err := h.SyncOnce(t.Context(), hub.SyncOptions{Summary: &summary}); err != nil {
+		t.Fatal(err)
+	}
+	if got := summary.String(); strings.Count(got, "the sources file") != 2 || strings.Count(got, "typo/helm/gadget") != 2 {
+		t.Errorf("want a warning for each rule with the typo, got:\n%s", got)
+	}
+	h.Sync()
+	if o := hubtest.JSON[model.Operator](h, "/operators/gadget"); len(o.Packages) != 2 || o.Summary != "Runs widget." {
+		t.Errorf("%d packages, summed up as %q", len(o.Packages), o.Summary)
+	}
 }

@@ -60,7 +60,7 @@ func chartRequest(repository string) Request {
 func manifestRequest(t testing.TB, text string) Request {
 	t.Helper()
 	f, _ := footprint.Of(parse(t, []byte(text)))
-	file := model.ManifestFile{File: model.File{Path: "deploy/install.yaml", Digest: model.DigestOf([]byte(text))}}
+	file := model.ManifestFile{Path: "deploy/install.yaml", Digest: model.DigestOf([]byte(text))}
 	return newRequest(model.MethodManifest, model.Release{Footprint: f, Manifest: &model.PlainManifest{Files: []model.ManifestFile{file}}})
 }
 
@@ -84,7 +84,7 @@ func bundleRequest(t testing.TB, edits ...string) (Request, *source.MemoryFiles)
 	if !slices.Contains(edits, conversion) {
 		f.Webhooks = append(f.Webhooks, model.Webhook{Name: "widgets.example.com", Type: "conversion"})
 	}
-	r := newRequest(model.MethodOLM, model.Release{Footprint: f, Placement: model.Placement{Bundle: "widget.v1.2.0"}, OLM: olm})
+	r := newRequest(model.MethodOLM, model.Release{Footprint: f, Bundle: "widget.v1.2.0", OLM: olm})
 	r.Source.CatalogImage = "registry.example.com/catalog:latest"
 	return r, files
 }

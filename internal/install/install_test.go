@@ -96,7 +96,7 @@ func TestSteps(t *testing.T) {
 		{"the release's catalog wins", bundle(func(r *Request) { r.Release.OLM.CatalogImage = "own.example.com/c" }), OLMv0, "own.example.com", "catalog:latest"},
 		{"the hub's catalog", bundle(func(r *Request) { hubCatalog(r); r.Source.CatalogImage = "" }), OLMv0, "catalogDir: \"/configs\"", "registryPoll"},
 		{"a digest is not polled", bundle(func(r *Request) { hubCatalog(r); r.Source.CatalogImage = "" }), OLMv1, `version: "1.2.0"|- stable`, "pollInterval"},
-		{"own namespace", bundle(modes(singleNamespace, ownNamespace)), OLMv0, "targetNamespaces:\n    - widget\n", "watched"},
+		{"own namespace", bundle(modes(singleNamespace, ownNamespace)), OLMv0, "targetNamespaces:\n  - widget\n", "watched"},
 		{"single namespace", bundle(modes(singleNamespace)), OLMv0, "create namespace widget-watched|- widget-watched", "- widget\n"},
 		{"suggested namespace", bundle(func(r *Request) { r.Release.OLM.Namespace = "toys" }), Kubectl, "https://hub.example.com/api/v1/packages/main/olm/widget/releases/1.2.0/manifests/toys.yaml", "namespace widget"},
 		{"OCI with Flux", chartRequest("oci://registry.example.com/charts/"), Flux, "oci://registry.example.com/charts/widget|1.2.0_build.1|crds: CreateReplace|resource-policy", "insecure"},

@@ -8,7 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
+
+	"example.com/hubd/internal/format/yamldoc"
 )
 
 // An object is a YAML mapping, most often a Kubernetes object.
@@ -29,15 +31,11 @@ func newObject(apiVersion, kind, namespace, name string, spec object) object {
 
 // toYAML writes objects as a stream of documents.
 func toYAML(objects ...object) string {
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	for _, o := range objects {
-		if err := encoder.Encode(nodeOf(o)); err != nil {
-			panic(fmt.Sprintf("install: valid nodes, written to memory: %v", err))
-		}
+	text, err := yamldoc.Write(listNode(objects).Content...)
+	if err != nil {
+		panic(fmt.Sprintf("install: valid nodes, written to memory: %v", err))
 	}
-	return escapeInvisible(out.String())
+	return escapeInvisible(string(text))
 }
 
 // escapeInvisible escapes what the encoder leaves, such as marks that reverse

@@ -86,10 +86,10 @@ func mountCertificate(pod *corev1.PodSpec, secret string) {
 		pod.Volumes = slices.DeleteFunc(pod.Volumes, func(v corev1.Volume) bool {
 			return v.Name == place.volume || slices.Contains(replaced, v.Name) && !isMounted(pod, v.Name)
 		})
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: place.volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
+		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: place.volume, Secret: &corev1.SecretVolumeSource{
 			SecretName: secret,
 			Items:      []corev1.KeyToPath{{Key: corev1.TLSCertKey, Path: place.file + ".crt"}, {Key: corev1.TLSPrivateKeyKey, Path: place.file + ".key"}},
-		}}})
+		}})
 	}
 }
 

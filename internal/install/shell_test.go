@@ -71,7 +71,7 @@ func TestPublishersTextStaysText(t *testing.T) {
 		}
 		plain := manifestRequest(t, "kind: Secret")
 		plain.Release.Namespaces = []model.Namespace{{Name: text}}
-		plain.Release.Manifest.Files = []model.ManifestFile{{URL: "https://example.com/?" + text}, {File: model.File{Path: text}}}
+		plain.Release.Manifest.Files = []model.ManifestFile{{URL: "https://example.com/?" + text}, {Path: text}}
 		inCatalog, _ := bundleRequest(t)
 		inCatalog.Source.CatalogImage, inCatalog.Release.Bundle, inCatalog.Package.Channels[0].Name, inCatalog.Channel = text, text, text, text
 		inCatalog.Release.OLM.Package, inCatalog.Release.OLM.Namespace = text, text

@@ -11,8 +11,8 @@ func fillLists(v reflect.Value) {
 	case reflect.Pointer:
 		fillLists(v.Elem())
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() {
+		for _, field := range v.Fields() {
+			if field := field; field.CanSet() {
 				fillLists(field)
 			}
 		}

@@ -18,8 +18,8 @@ func ParseImage(reference string) Image {
 	}
 	rest, digest, _ := strings.Cut(strings.TrimSpace(reference), "@")
 	image := Image{Repository: rest, Digest: Digest(strings.ToLower(digest))}
-	if i := strings.LastIndex(rest, ":"); i > strings.LastIndex(rest, "/") {
-		image.Repository, image.Tag = rest[:i], rest[i+1:]
+	if repository, tag, found := strings.CutLast(rest, ":"); found && !strings.Contains(tag, "/") {
+		image.Repository, image.Tag = repository, tag
 	}
 	if image.Tag == "" && digest == "" {
 		image.Tag = "latest"

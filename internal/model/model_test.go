@@ -73,7 +73,7 @@ func TestTidy(t *testing.T) {
 }
 
 func TestFillListsLeavesNoNull(t *testing.T) {
-	r := Release{Helm: &HelmChart{}, Footprint: Footprint{Permissions: []Permission{{}}}}
+	r := Release{Helm: &HelmChart{}, Permissions: []Permission{{}}}
 	FillLists(&r)
 	data, err := json.Marshal(r)
 	if err != nil || strings.Contains(string(data), "null") {

@@ -133,7 +133,7 @@ func source(name string, repo *charttest.Repository) model.Source {
 }
 
 func file(sources []model.Source, subscriptions ...model.Subscription) settings.File {
-	return settings.File{Sources: sources, Rules: model.Rules{Notify: subscriptions}}
+	return settings.File{Sources: sources, Notify: subscriptions}
 }
 
 func TestEachChangeIsToldOnce(t *testing.T) {

@@ -27,7 +27,7 @@ func (p *Publisher) Claim(ctx context.Context, c Caller, name string) (*model.Gr
 		}
 		proof := newProof()
 		grant.Name, grant.WebhookURL, grant.Proof = r.Config.Name, c.webhookURL(r.Config.Name), proofOf(r, proof)
-		claim := store.Claim{Claim: model.Claim{Proof: proof}, SourceID: r.ID, TokenHash: hash(grant.Token), WebhookSecret: grant.WebhookSecret}
+		claim := store.Claim{Proof: proof, SourceID: r.ID, TokenHash: hash(grant.Token), WebhookSecret: grant.WebhookSecret}
 		if err := a.AddClaim(ctx, claim); err != nil {
 			return err
 		}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/opencontainers/go-digest"
-	"github.com/opencontainers/image-spec/specs-go"
 	oci "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"example.com/hubd/internal/model"
@@ -120,18 +119,18 @@ func newImage(content store.ImageContent, files map[model.Digest][]byte, labels 
 	layer := oci.Descriptor{MediaType: oci.MediaTypeImageLayerGzip, Digest: digest.NewDigest(digest.SHA256, blob.Hash), Size: blob.size}
 	config, err := json.Marshal(oci.Image{
 		// Nothing in the image runs, but the format demands a platform.
-		Platform: oci.Platform{OS: "linux", Architecture: "amd64"},
-		Config:   oci.ImageConfig{Labels: labels},
-		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{unpacked}},
+		OS: "linux", Architecture: "amd64",
+		Config: oci.ImageConfig{Labels: labels},
+		RootFS: oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{unpacked}},
 	})
 	if err != nil {
 		return nil, err
 	}
 	manifest, err := json.Marshal(oci.Manifest{
-		Versioned: specs.Versioned{SchemaVersion: 2},
-		MediaType: oci.MediaTypeImageManifest,
-		Config:    oci.Descriptor{MediaType: oci.MediaTypeImageConfig, Digest: digest.FromBytes(config), Size: int64(len(config))},
-		Layers:    []oci.Descriptor{layer},
+		SchemaVersion: 2,
+		MediaType:     oci.MediaTypeImageManifest,
+		Config:        oci.Descriptor{MediaType: oci.MediaTypeImageConfig, Digest: digest.FromBytes(config), Size: int64(len(config))},
+		Layers:        []oci.Descriptor{layer},
 	})
 	content.Manifest, content.Config, content.LayerDigest = manifest, config, model.Digest(layer.Digest)
 	return &store.Image{Digest: model.DigestOf(manifest), Content: content}, err

@@ -143,7 +143,7 @@ func TestADigestOutlivesAllButATakedown(t *testing.T) {
 	}
 
 	ref := model.Ref{Source: "s", Method: model.MethodOLM, Name: "op-0"}
-	replica.Apply(settings.File{Sources: []model.Source{s.source}, Rules: model.Rules{Takedown: []model.Takedown{{Ref: ref, Version: "1.1.0"}}}})
+	replica.Apply(settings.File{Sources: []model.Source{s.source}, Takedown: []model.Takedown{{Ref: ref, Version: "1.1.0"}}})
 	wantStatus(t, replica, http.StatusNotFound, append(doomed, "/v2/bundles/s/op-0/manifests/1.1.0")...)
 	wantStatus(t, replica, http.StatusOK, spared...)
 	if channel := pullCatalog(t, on(replica, "catalogs/s"))["op-0"].DefaultChannel; len(channel.Bundles) != 2 {
@@ -176,7 +176,7 @@ func request(t *testing.T, method, address string, header http.Header) (*http.Re
 	t.Helper()
 	req := must(http.NewRequest(method, address, http.NoBody))(t)
 	maps.Copy(req.Header, header)
-	resp := must(http.DefaultClient.Do(req))(t) //nolint:bodyclose // just below
+	resp := must(http.DefaultClient.Do(req))(t)
 	defer resp.Body.Close()
 	return resp, must(io.ReadAll(resp.Body))(t)
 }

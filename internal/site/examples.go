@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
 )
@@ -29,13 +27,11 @@ func (v releaseView) examples(ctx context.Context) ([]example, error) {
 	list, _ := yamldoc.ParseOne(data) // the source's problems say what is wrong with examples
 	var examples []example
 	for _, node := range yamldoc.Items(list) {
-		var text strings.Builder
-		encoder := yaml.NewEncoder(&text)
-		encoder.SetIndent(2)
-		if err := encoder.Encode(yamldoc.Value(node)); err != nil {
+		text, err := yamldoc.Write(yamldoc.Value(node))
+		if err != nil {
 			return nil, err
 		}
-		examples = append(examples, example{yamldoc.Text(node, "apiVersion"), yamldoc.Text(node, "kind"), text.String()})
+		examples = append(examples, example{yamldoc.Text(node, "apiVersion"), yamldoc.Text(node, "kind"), string(text)})
 	}
 	v.exampleSets[digest] = examples
 	return examples, nil

@@ -63,7 +63,7 @@ func TestLag(t *testing.T) {
 
 func TestTheGraphShowsEdgesFromOtherChannels(t *testing.T) {
 	channels := []model.Channel{
-		{Head: "2.0.0", Entries: []model.ChannelEntry{{Version: "2.0.0", Bundle: "d", Edges: model.Edges{Replaces: "c", SkipRange: ">=1.1.0 <2.0.0"}}}},
+		{Head: "2.0.0", Entries: []model.ChannelEntry{{Version: "2.0.0", Bundle: "d", Replaces: "c", SkipRange: ">=1.1.0 <2.0.0"}}},
 		{Head: "1.3.0", Entries: []model.ChannelEntry{{Version: "1.3.0", Bundle: "c"}, {Version: "1.2.0", Bundle: "b"}, {Version: "1.1.0", Bundle: "a"}, {Version: "1.0.0"}}},
 	}
 	g := drawGraph(&channels[0], channels, nil, func(version string) string { return version })

@@ -2,11 +2,12 @@ package store
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"sync"
 
 	jsonv2 "encoding/json/v2"
-	"encoding/json/jsontext"
+
 	"github.com/klauspost/compress/zstd"
 
 	"example.com/hubd/internal/model"

@@ -44,7 +44,7 @@ type generator struct {
 
 // Generate writes the bundle that options describe.
 func Generate(ctx context.Context, options Options) *Result {
-	g := &generator{options: options, Result: Result{Written: []string{}, Removed: []string{}, Problems: []model.Problem{}}}
+	g := &generator{options: options, Written: []string{}, Removed: []string{}, Problems: []model.Problem{}}
 	if err := g.run(ctx); err != nil {
 		g.Problems = append(g.Problems, model.AsProblem(err, model.CodeInternal, ""))
 	}

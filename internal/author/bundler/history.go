@@ -171,8 +171,8 @@ func splitPreviews(earlier []*folder) (previews, released []*folder) {
 }
 
 func namesPrerelease(bundle string) bool {
-	i := strings.LastIndex(bundle, ".v")
-	return i >= 0 && model.IsPrerelease(bundle[i+1:])
+	_, version, found := strings.CutLast(bundle, ".v")
+	return found && model.IsPrerelease(version)
 }
 
 func (f *folder) name() string     { return yamldoc.Text(f.csv, "metadata", "name") }

@@ -1,13 +1,12 @@
 package bundler
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/model"
@@ -61,19 +60,16 @@ func editable(node *yaml.Node, wasJSON bool) *yaml.Node {
 }
 
 func encode(value any) []byte {
-	var out bytes.Buffer
 	if root, ok := value.(*yaml.Node); ok {
 		bare := *root
 		bare.HeadComment, bare.FootComment = "", ""
 		value = &yaml.Node{Kind: yaml.DocumentNode, HeadComment: root.HeadComment, FootComment: root.FootComment, Content: []*yaml.Node{&bare}}
 	}
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	if err := encoder.Encode(value); err != nil {
+	text, err := yamldoc.Write(value)
+	if err != nil {
 		panic(fmt.Sprintf("bundler: what was read as YAML is written to memory: %v", err))
 	}
-	return out.Bytes()
+	return text
 }
 
 func nodeOf(value any) *yaml.Node {

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"example.com/hubd/internal/format/channel"
 	"example.com/hubd/internal/format/yamldoc"
@@ -47,11 +47,8 @@ func format(file *channel.File, fromTags bool) (string, error) {
 	}
 	root.Content[len(root.Content)-2].HeadComment = comment.String()
 
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err = encoder.Encode(root)
-	return text.String(), err
+	text, err := yamldoc.Write(root)
+	return string(text), err
 }
 
 // unquote turns JSON into YAML's usual style. The encoder quotes what needs it.

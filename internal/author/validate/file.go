@@ -14,6 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1beta1"
+
 	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/format/olm"
 	"example.com/hubd/internal/model"
@@ -28,8 +31,8 @@ type checkedFile struct {
 	unreadable       bool
 
 	csv    *v1alpha1.ClusterServiceVersion
-	crd    *apiextensionsv1.CustomResourceDefinition
-	oldCRD *apiextensionsv1beta1.CustomResourceDefinition
+	crd    *v1.CustomResourceDefinition
+	oldCRD *v1beta1.CustomResourceDefinition
 }
 
 func checkFile(data []byte) *checkedFile {

@@ -115,7 +115,7 @@ func (c *Catalog) addObject(at place, node *yamldoc.Node, source []byte) {
 	}
 	p := c.Packages[name]
 	if p == nil {
-		p = &Package{Declaration: model.Declaration{Method: model.MethodOLM, Name: name}, Bundles: map[string]*Bundle{}, deprecatedChannels: map[string]string{}}
+		p = &Package{Method: model.MethodOLM, Name: name, Bundles: map[string]*Bundle{}, deprecatedChannels: map[string]string{}}
 		c.Packages[name] = p
 	}
 	switch schema {
@@ -154,7 +154,7 @@ func (c *Catalog) addChannel(p *Package, at place, node *yamldoc.Node) {
 	var entries []declcfg.ChannelEntry
 	c.decode(at, yamldoc.Get(node, "entries"), &entries)
 	for _, e := range entries {
-		channel.Entries = append(channel.Entries, model.ChannelEntry{Bundle: e.Name, Edges: model.Edges{Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange}})
+		channel.Entries = append(channel.Entries, model.ChannelEntry{Bundle: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange})
 	}
 	p.Channels = append(p.Channels, channel)
 }

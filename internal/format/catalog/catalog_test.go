@@ -75,7 +75,7 @@ entries:
 		Method: model.MethodOLM, Name: "a", DefaultChannel: "4.10", Deprecation: "Use b.",
 		DeprecatedBundles: map[string]string{"a.v1": "The catalog marks this as deprecated."},
 		Channels: []model.DeclaredChannel{{Name: "4.10", Deprecation: "Old.", Entries: []model.ChannelEntry{
-			{Bundle: "a.v1", Edges: model.Edges{Replaces: "a.v0", Skips: []string{"x"}, SkipRange: "<1.0.0"}},
+			{Bundle: "a.v1", Replaces: "a.v0", Skips: []string{"x"}, SkipRange: "<1.0.0"},
 		}}},
 	}
 	if diff := cmp.Diff(want, p.Declaration); diff != "" || len(c.Problems) > 0 || p.Bundles["a.v1"].Version != "1.10" {

@@ -3,11 +3,11 @@ package catalog
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 
 	"github.com/dustin/go-humanize"
-	"encoding/json/jsontext"
 
 	"example.com/hubd/internal/model"
 )

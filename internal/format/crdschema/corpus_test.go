@@ -23,6 +23,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	v10 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+
 	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/testenv"
@@ -31,7 +33,7 @@ import (
 // apiServer returns a judge made of the API server's own code, without CEL.
 func apiServer(t *testing.T, node *yamldoc.Node) func(resource Schema) error {
 	var (
-		external apiextensionsv1.JSONSchemaProps
+		external v10.JSONSchemaProps
 		internal apiextensions.JSONSchemaProps
 	)
 	check := func(err error) {

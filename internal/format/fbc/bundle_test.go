@@ -13,7 +13,7 @@ import (
 )
 
 func releaseOf(contents map[string]string) (*model.Release, Files) {
-	r := &model.Release{Metadata: model.Metadata{Name: "widget", Version: "1.0.0"}, Placement: model.Placement{Bundle: "widget.v1"}, OLM: &model.OLMBundle{}}
+	r := &model.Release{Name: "widget", Version: "1.0.0", Bundle: "widget.v1", OLM: &model.OLMBundle{}}
 	files := Files{}
 	for _, path := range slices.Sorted(maps.Keys(contents)) {
 		digest := model.DigestOf([]byte(contents[path]))

@@ -22,7 +22,7 @@ func entries(text string) (list []model.ChannelEntry) {
 		skips := strings.Split(word, "~")
 		name, replaces, _ := strings.Cut(skips[0], "<")
 		list = append(list, model.ChannelEntry{
-			Version: name + ".0.0", Bundle: name, Withdrawn: withdrawn, Edges: model.Edges{Replaces: replaces, Skips: skips[1:]},
+			Version: name + ".0.0", Bundle: name, Withdrawn: withdrawn, Replaces: replaces, Skips: skips[1:],
 		})
 	}
 	return list
@@ -119,7 +119,7 @@ func TestOfVersionsWithOneNameTheHighestIsHeld(t *testing.T) {
 	if words(got[0].Entries) != "2<1 1" || got[0].Entries[0].Version != "3.0.0" {
 		t.Errorf("got %+v", got)
 	}
-	release := &model.Release{Placement: model.Placement{Bundle: "2"}, OLM: &model.OLMBundle{Image: "example.com/bundle"}}
+	release := &model.Release{Bundle: "2", OLM: &model.OLMBundle{Image: "example.com/bundle"}}
 	release.Name, release.Version = "widget", "2.0.0"
 	if reason := WhyLeftOut(&model.Package{Channels: []model.Channel{{Entries: list}}}, release); !strings.Contains(reason, "same bundle name") {
 		t.Errorf("the lower version is left out because: %q", reason)

@@ -30,7 +30,7 @@ takedown: [local/olm/widget@1.0.0]
 			},
 			{Name: "local", URL: "/etc/hubd/bundles", Curated: true},
 		},
-		Rules: model.Rules{Takedown: []model.Takedown{{Ref: model.Ref{Source: "local", Method: model.MethodOLM, Name: "widget"}, Version: "1.0.0"}}},
+		Takedown: []model.Takedown{{Ref: model.Ref{Source: "local", Method: model.MethodOLM, Name: "widget"}, Version: "1.0.0"}},
 	}
 	for _, saved := range []string{text, "\uFEFF---\r\n" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		got, problems := Parse("s.yaml", []byte(saved), "/etc/hubd")

@@ -2,11 +2,12 @@ package yamldoc
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
+	"strconv"
 
-	"encoding/json/jsontext"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // parseJSON returns the documents of data if that is a stream of JSON objects
@@ -61,9 +62,15 @@ func (p *jsonParser) node() (*Node, error) {
 		return node, p.content(node, ']')
 	case '"':
 		node.Value, node.Tag, node.Style = token.String(), "!!str", yaml.DoubleQuotedStyle
+	case 'n':
+		node.Value, node.Tag = token.String(), "!!null"
+	case 't', 'f':
+		node.Value, node.Tag = token.String(), "!!bool"
 	default:
-		node.Value = token.String() // a number stays as it was written
-		node.Tag = node.ShortTag()
+		node.Value, node.Tag = token.String(), "!!float" // a number stays as it was written
+		if _, err := strconv.ParseInt(node.Value, 10, 64); err == nil {
+			node.Tag = "!!int"
+		}
 	}
 	return node, nil
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 func TestParseJSON(t *testing.T) {
-	if got := Text(parseJSON([]byte("\uFEFF"+`{"a": "\/\ud83d\ude00"}`))[0], "a"); got != "/😀" {
+	if got := Text(parseJSON([]byte("\uFEFF" + `{"a": "\/\ud83d\ude00"}`))[0], "a"); got != "/😀" {
 		t.Errorf("JSON's own escapes give %q", got)
 	}
 	if stream := parseJSON([]byte("{}\n[1]\n")); len(stream) != 2 || stream[1].Line != 2 {

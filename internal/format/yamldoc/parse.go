@@ -9,11 +9,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"example.com/hubd/internal/model"
 )
@@ -78,17 +76,16 @@ func At(node *Node, p model.Problem) model.Problem {
 	return p
 }
 
-var syntaxLine = regexp.MustCompile(`^line (\d+): `)
-
 func syntaxProblem(err error, data []byte) model.Problem {
-	p := model.Problem{Code: model.CodeInvalidYAML}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if match := syntaxLine.FindStringSubmatch(message); match != nil {
-		p.Line, _ = strconv.Atoi(match[1]) // the pattern admits only digits
-		message = message[len(match[0]):]
+	p := model.Problemf(model.CodeInvalidYAML, "", "not valid YAML: %v", err)
+	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
+		lastLine := 1 + bytes.Count(bytes.TrimRight(data, " \r\n"), []byte("\n"))
+		p.Line, p.Message = min(fault.Mark.Line, lastLine), "not valid YAML: "+fault.Message
+		if strings.Contains(fault.ContextMsg, "quoted scalar") || strings.Contains(fault.ContextMsg, "simple key") {
+			p.Line = fault.ContextMark.Line // where the text starts that has no end
+		}
 	}
-	p.Message = "not valid YAML: " + message
-	// The parser names no line for the first, and may notice a fault one line late.
+	// The parser may notice a fault one line late.
 	number := 0
 	for line := range strings.Lines(string(data)) {
 		if number++; number > max(p.Line, 1) {

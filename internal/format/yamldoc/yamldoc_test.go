@@ -134,3 +134,13 @@ func TestSyntaxErrorsNameWhatIsHardToSee(t *testing.T) {
 		}
 	}
 }
+
+func TestSyntaxErrorsNameTheLineToMend(t *testing.T) {
+	for text, line := range map[string]int{
+		"a: 1\nb: [\n\n": 2, "a: 1\nb: \"open\nc: 3\nd: 4\n": 2, "a: 1\nno colon\nc: 3\n": 2, "a:\n  b: 1\n c: 2\nd: 3\n": 3,
+	} {
+		if _, err := Parse([]byte(text)); err == nil || model.AsProblem(err, "", "").Line != line {
+			t.Errorf("%q: got %v, want line %d", text, err, line)
+		}
+	}
+}

@@ -19,7 +19,7 @@ import (
 )
 
 // AdminToken is the host's token of every hub that this package starts.
-const AdminToken = "the-admin-token-of-a-hub-under-test" //nolint:gosec // made up
+const AdminToken = "the-admin-token-of-a-hub-under-test"
 
 // Options says how hubd is run. The zero value is an empty hub with its own Postgres.
 type Options struct {

@@ -49,7 +49,7 @@ func TestFootprintAndPlacement(t *testing.T) {
 		},
 		[]string{"registry.example.com/agent:2", "registry.example.com/widget:1.0.0"},
 		[]model.Webhook{{Name: "m.example.com", Type: "mutating", FailurePolicy: "Fail", Rules: []model.Rule{{Resources: []string{"pods"}, Verbs: []string{"CREATE"}}}}},
-		model.Placement{Bundle: "widget.v1.0.0", Channels: []string{"stable"}, SemverMode: true, Edges: model.Edges{Replaces: "widget.v0.9.0"}},
+		model.Placement{Bundle: "widget.v1.0.0", Channels: []string{"stable"}, SemverMode: true, Replaces: "widget.v0.9.0"},
 		[]model.Dependency{{Type: "package", Name: "gadget", Version: ">1.0.0"}},
 		model.DigestOf([]byte(sourcetest.CRD("widget"))),
 	}

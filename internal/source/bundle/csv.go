@@ -19,9 +19,9 @@ import (
 // where its warnings point.
 func Describe(env *source.Env, path string, csv *olm.CSV) source.Result {
 	r := &model.Release{
-		Method:       model.MethodOLM,
-		Metadata:     csv.Metadata(),
-		Placement:    model.Placement{Bundle: csv.Name, Edges: csv.Edges()},
+		Method:   model.MethodOLM,
+		Metadata: csv.Metadata(),
+		Bundle:   csv.Name, Edges: csv.Edges(),
 		Dependencies: csv.Dependencies(),
 		OLM:          csv.Bundle(),
 	}

@@ -33,7 +33,7 @@ func (r *Reader) PackageOf(t *tree.Tree, dir string) string {
 }
 
 func (r *Reader) readMetadata(f folder) (metadata, error) {
-	meta := metadata{Annotations: olm.Annotations{Package: f.legacyPackage}}
+	meta := metadata{Package: f.legacyPackage}
 	for _, file := range f.metadata {
 		isAnnotations := file.Stem() == annotationsName
 		m, err := r.metadata.Get(file.Stem()+"/"+file.ID, func() (m metadataFile, err error) {

@@ -103,7 +103,7 @@ func (r *reader) read(ctx context.Context) (Chart, error) {
 			r.problems = append(r.problems, model.AsProblem(err, model.CodeInvalidIcon, r.place))
 		}
 	}
-	return Chart{Result: source.Result{Release: release, Problems: r.problems}, SignKey: annotations.SignKey}, nil
+	return Chart{Release: release, Problems: r.problems, SignKey: annotations.SignKey}, nil
 }
 
 func linksIn(files helm.Files) (warnings []model.Problem) {

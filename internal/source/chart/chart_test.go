@@ -94,30 +94,26 @@ annotations:
 	digest := func(text string) model.Digest { return model.DigestOf([]byte(text)) }
 	want := source.Result{Release: &model.Release{
 		Method: model.MethodHelm,
-		Metadata: model.Metadata{
-			Name: "widget", Version: "v1.2.0", AppVersion: "1.10", KubeVersion: ">=1.25", DisplayName: "Widget", Description: "Runs widgets.",
-			Keywords: []string{"widget"}, Categories: []string{"Monitoring", "Logging & Tracing"}, Capability: "Auto Pilot", License: "MIT",
-			Maintainers: []model.Maintainer{{Name: "Other"}, {Name: "Team", Email: "team@example.com"}},
-			Links: []model.Link{
-				{Name: "Home", URL: "https://example.com"},
-				{Name: "Source", URL: "https://git.example.com/team/charts/tree/main/widget"},
-				{Name: "Docs", URL: "https://example.com/docs"},
-			},
-			Icon: digest(icon), Deprecation: "The publisher has deprecated this chart.", Prerelease: true,
+		Name:   "widget", Version: "v1.2.0", AppVersion: "1.10", KubeVersion: ">=1.25", DisplayName: "Widget", Description: "Runs widgets.",
+		Keywords: []string{"widget"}, Categories: []string{"Monitoring", "Logging & Tracing"}, Capability: "Auto Pilot", License: "MIT",
+		Maintainers: []model.Maintainer{{Name: "Other"}, {Name: "Team", Email: "team@example.com"}},
+		Links: []model.Link{
+			{Name: "Home", URL: "https://example.com"},
+			{Name: "Source", URL: "https://git.example.com/team/charts/tree/main/widget"},
+			{Name: "Docs", URL: "https://example.com/docs"},
 		},
-		Footprint: model.Footprint{
-			CRDs: []model.CRD{{
-				Name: "widgets.example.com", Group: "example.com", Kind: "Widget", Scope: "Namespaced", DisplayName: "A widget",
-				Versions: []model.CRDVersion{{Name: "v1", Served: true, Storage: true}}, File: digest(charttest.CRD("Widget")),
-			}},
-			Images: []string{"registry.example.com/agent:2", "registry.example.com/widget:1.1"}, // Helm itself reads the appVersion as a number
-			Workloads: []model.Workload{{
-				Kind: "Deployment", Name: "widget", ServiceAccount: "default",
-				Containers: []model.Container{{Name: "manager", Image: "registry.example.com/widget:1.1"}},
-			}},
-			APIs: []model.API{
-				{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}, {APIVersion: "v1", Kind: "ServiceAccount"}, {APIVersion: "apps/v1", Kind: "Deployment"},
-			},
+		Icon: digest(icon), Deprecation: "The publisher has deprecated this chart.", Prerelease: true,
+		CRDs: []model.CRD{{
+			Name: "widgets.example.com", Group: "example.com", Kind: "Widget", Scope: "Namespaced", DisplayName: "A widget",
+			Versions: []model.CRDVersion{{Name: "v1", Served: true, Storage: true}}, File: digest(charttest.CRD("Widget")),
+		}},
+		Images: []string{"registry.example.com/agent:2", "registry.example.com/widget:1.1"}, // Helm itself reads the appVersion as a number
+		Workloads: []model.Workload{{
+			Kind: "Deployment", Name: "widget", ServiceAccount: "default",
+			Containers: []model.Container{{Name: "manager", Image: "registry.example.com/widget:1.1"}},
+		}},
+		APIs: []model.API{
+			{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}, {APIVersion: "v1", Kind: "ServiceAccount"}, {APIVersion: "apps/v1", Kind: "Deployment"},
 		},
 		Digest: model.DigestOf(c.Archive(t)), Readme: digest("# widget\n"), ReadmeBase: "https://git.example.com/team/charts/tree/main/widget/",
 		Changelog:    "- Plain\n- fix: a colon\n- **added**: More ([PR](<https://example.com/1>))\n",

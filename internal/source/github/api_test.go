@@ -31,8 +31,8 @@ func TestAddresses(t *testing.T) {
 		if err != nil {
 			t.Fatal(address, err)
 		}
-		if token := a.client.Credentials().Token != ""; a.github.BaseURL.String() != want.root || a.path != "repos/example/widget" || token != want.token {
-			t.Errorf("%s: %s%s, token %t", address, a.github.BaseURL, a.path, token)
+		if token := a.client.Credentials().Token != ""; a.github.BaseURL() != want.root || a.path != "repos/example/widget" || token != want.token {
+			t.Errorf("%s: %s%s, token %t", address, a.github.BaseURL(), a.path, token)
 		}
 	}
 	if Names(&url.URL{Scheme: "https", Host: "github.com", Path: "/example/widget"}) {
