@@ -25,6 +25,7 @@ linters:
       excludes:
         - G104 # errcheck reports unchecked errors
         - G115 # fires on every integer conversion
+        - G125 # an address is joined with a path from the same hand
         - G204 # hubd starts Postgres, git and itself by path
         - G301 # exported sites and generated files are meant to be readable
         - G302

@@ -54,7 +54,10 @@ for tool; do
     cosign) conda cosign cosign=3.0.4 ;;
     skopeo) conda skopeo skopeo=1.22 ;;
     kubeconform) go_program kubeconform github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0 ;;
-    renovate) node_module renovate 44 ;;
+    renovate)
+      conda node24 nodejs=24 node # Renovate refuses any other
+      node_module renovate 44
+      ;;
     feedparser) node_module feedparser 2 ;;
     yaml-language-server) node_module yaml-language-server 2 ;;
     *) echo "There is no tool named $tool." >&2; exit 2 ;;

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -28,24 +29,27 @@ const (
 	heapFloor = 80 << 20
 )
 
-var ballast []byte // never touched, so never resident
-
 func main() {
 	helm.ServeIfWorker()
+	os.Exit(run())
+}
+
+func run() (status int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
-		ballast = make([]byte, heapFloor)
+		defer runtime.KeepAlive(make([]byte, heapFloor)) // never touched, so never resident
 	}
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := rootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "hubd:", err)
-		if status := (interface{ ExitCode() int })(nil); errors.As(err, &status) && status.ExitCode() > 0 {
-			os.Exit(status.ExitCode())
-		}
-		os.Exit(1)
+	err := rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return 0
 	}
+	fmt.Fprintln(os.Stderr, "hubd:", err)
+	if exit := (interface{ ExitCode() int })(nil); errors.As(err, &exit) {
+		return max(exit.ExitCode(), 1)
+	}
+	return 1
 }
 
 func rootCommand() *cobra.Command {

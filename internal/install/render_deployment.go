@@ -7,7 +7,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 )
 
 func (r *renderer) addDeployments() {
@@ -37,7 +37,7 @@ func (r *renderer) addDeployments() {
 func (r *renderer) podAnnotations(own map[string]string) map[string]string {
 	annotations := map[string]string{}
 	for key, value := range r.csv.Metadata.Annotations {
-		if key != "alm-examples" && len(validation.IsQualifiedName(key)) == 0 {
+		if key != "alm-examples" && len(content.IsLabelKey(key)) == 0 {
 			annotations[key] = value
 		}
 	}

@@ -12,7 +12,7 @@ func fillLists(v reflect.Value) {
 		fillLists(v.Elem())
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			if field := field; field.CanSet() {
+			if field.CanSet() {
 				fillLists(field)
 			}
 		}

@@ -8,8 +8,6 @@ import (
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/api/pkg/validation"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
@@ -79,12 +77,12 @@ func (c *checkedFile) decode(data []byte) error {
 		return yaml.Unmarshal(data, &c.csv)
 	case o.Kind != manifest.KindCRD:
 		return nil
-	case o.APIVersion == apiextensionsv1.SchemeGroupVersion.String():
+	case o.APIVersion == v1.SchemeGroupVersion.String():
 		return yaml.Unmarshal(data, &c.crd)
-	case o.APIVersion == apiextensionsv1beta1.SchemeGroupVersion.String():
+	case o.APIVersion == v1beta1.SchemeGroupVersion.String():
 		return yaml.Unmarshal(data, &c.oldCRD)
 	}
-	return problemAt(c.object, "apiVersion", "%q is not a version of CRDs", c.object.APIVersion).WithFix("write %s", apiextensionsv1.SchemeGroupVersion)
+	return problemAt(c.object, "apiVersion", "%q is not a version of CRDs", c.object.APIVersion).WithFix("write %s", v1.SchemeGroupVersion)
 }
 
 // checkQuoting finds a number or a boolean in place of text. The validators take

@@ -31,9 +31,9 @@ type Options struct {
 var frontMatter = regexp.MustCompile(`\A---\r?\n[\w-]+:.*\n(?:.*\n){0,40}?---\r?\n`)
 
 var (
-	reader = parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.LinkifyParser))
+	reader = parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewLinkifyParser()))
 	// Raw HTML is let through, since the policy has the last word.
-	writer = goldmarkhtml.New(goldmarkhtml.WithUnsafe(), goldmarkhtml.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer))
+	writer = goldmarkhtml.New(goldmarkhtml.WithUnsafe(), goldmarkhtml.WithExtensions(extension.NewTableHTMLRenderer(), extension.NewStrikethroughHTMLRenderer()))
 )
 
 var policy = func() *bluemonday.Policy {

@@ -199,7 +199,7 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) toStorage(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, s.storage+"/"+r.PathValue("id")+"?signature=secret", http.StatusFound) //nolint:gosec // always to the test's own storage
+	http.Redirect(w, r, s.storage+"/"+r.PathValue("id")+"?signature=secret", http.StatusFound)
 }
 
 func (s *Server) stored(w http.ResponseWriter, r *http.Request) {
