@@ -168,7 +168,7 @@ func TestTheYAMLLanguageServerMarksOnlyAWrongResource(t *testing.T) {
 func TestRenovateFindsUpdates(t *testing.T) {
 	h := examples(t)
 	files := map[string]string{"renovate.json": documented(t, h, "customDatasources"), "operators.yaml": documented(t, h, "# hubd: bundles")}
-	renovate := client(t, files, "node24", testenv.NodeModule(t, "renovate/dist/renovate.js"),
+	renovate := client(t, files, testenv.Tool(t, "node24"), testenv.NodeModule(t, "renovate/dist/renovate.js"),
 		"--platform=local", "--enabled-managers=custom.regex", "--report-type=file", "--report-path=report.json")
 	out, err := renovate.CombinedOutput()
 	text, _ := os.ReadFile(filepath.Join(renovate.Dir, "report.json"))

@@ -68,7 +68,7 @@ func excesses() []excess {
 		{name: "file in an archive", source: archive(entry("bad/large", limits.File+1)), code: model.CodeTooLarge, says: "32 MiB"},
 		{name: "packed archive", source: rawArchive(func() []byte { return make([]byte, limits.Archive+1) }), code: model.CodeTooLarge, says: "64 MiB"},
 		{name: "unpacked archive", source: archive(bomb("bad")...), code: model.CodeTooLarge, says: "256 MiB"},
-		{name: "archive in an archive", source: nestedBomb, code: model.CodeRenderFailed, says: "larger than", slow: true},
+		{name: "archive in an archive", source: nestedBomb, code: model.CodeRenderFailed, says: "maximum decompressed size", slow: true},
 		{name: "image layer", source: layerBomb, code: model.CodeTooLarge, says: "256 MiB", slow: true},
 		{name: "path that climbs", source: archive(entry("bad/../../escaped", 1)), code: model.CodeInvalidChart, says: "outside"},
 		{name: "absolute path", source: archive(entry("/escaped", 1)), code: model.CodeInvalidChart, says: "outside"},

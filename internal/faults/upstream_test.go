@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"example.com/hubd/internal/hubtest"
 	"example.com/hubd/internal/hubtest/binary"
 	"example.com/hubd/internal/hubtest/generate"
@@ -249,6 +251,7 @@ func TestAnIndexThatWasUploadedInPart(t *testing.T) {
 			})
 			// In this process, since it takes hundreds of syncs.
 			hub := hubtest.New(t, model.Source{Name: "s", URL: fmt.Sprintf(p.address, host), Kind: p.kind})
+			hub.Syncer.Log = hub.Syncer.Log.Level(zerolog.ErrorLevel)
 			versions := func() string {
 				return encode(hubtest.JSON[model.Package](hub, "/packages/s/"+string(p.method)+"/widget").Releases)
 			}

@@ -57,6 +57,7 @@ func (s *Store) Listen(ctx context.Context, poll time.Duration, changed func()) 
 		_, err := conn.WaitForNotification(waiting)
 		stop()
 		if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+			s.pool.Reset() // after a restart, each dead connection would fail a request
 			return err
 		}
 	}

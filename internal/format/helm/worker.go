@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"time"
 
 	chartarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
@@ -66,13 +67,22 @@ func serve(in io.Reader, out io.Writer) error {
 		var answer reply
 		var err error
 		if answer.Manifests, err = render(archive, limits); err != nil {
-			answer.Failure = model.OneLine(err.Error(), 500)
+			answer.Failure = placeAndCause(err.Error())
 		}
 		checkMemory(limits.RenderMemory) // or the next chart could get the blame
 		if err := replies.Encode(answer); err != nil {
 			return err
 		}
 	}
+}
+
+// placeAndCause cuts the middle from a long error, which is a chain of includes.
+func placeAndCause(text string) string {
+	const half = 250
+	if len(text) > 2*half {
+		text = strings.ToValidUTF8(text[:half]+" … "+text[len(text)-half:], "")
+	}
+	return model.OneLine(text, len(text))
 }
 
 // watch ends a worker that is past its memory, or too busy to see that its

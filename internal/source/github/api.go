@@ -231,7 +231,10 @@ func (a *api) download(ctx context.Context, asset *gh.ReleaseAsset, limit int64)
 		return file, err
 	}
 	defer resp.Body.Close()
-	file.Data, err = io.ReadAll(resp.Body)
+	// An asset is read again only when it changes, so a proxy's page must not pass for it.
+	if file.Data, err = io.ReadAll(resp.Body); err == nil && asset.GetSize() > 0 && len(file.Data) != int(asset.GetSize()) {
+		err = model.Problemf(model.CodeUnreachable, file.Path, "the server sent %d bytes, but the asset has %d", len(file.Data), asset.GetSize()).AsTransient()
+	}
 	return file, err
 }
 
