@@ -39,7 +39,7 @@ func (h *corpusHub) commands(b *testing.B) {
 	for versions := range slices.Chunk(manifests, 3) {
 		old, manifest, bundle := versions[1], versions[2], filepath.Join(b.TempDir(), "bundle")
 		for _, args := range [][]string{
-			{"bundle", manifest, "--package", "example", "--version", "1.0.0", "--to", bundle},
+			{"bundle", manifest, "--package", "example", "--version", "1.0.0", "--to", bundle, "--exclude", "DaemonSet"},
 			{"lint", bundle},
 			{"diff", old, manifest, "--fail-on", "never"},
 			{"status", "--file", manifest},

@@ -61,9 +61,9 @@ var link = regexp.MustCompile(`href="(/[^"#]*)"`)
 // each page that their own pages link to.
 func (h *corpusHub) firstRequests(b *testing.B) {
 	var (
-		api, pages, comparisons tally
-		largestPage             int64
-		seen                    = map[string]bool{}
+		api, feeds, pages, comparisons tally
+		largestPage                    int64
+		seen                           = map[string]bool{}
 	)
 	visit := func(path string) {
 		if seen[path] {
@@ -80,6 +80,8 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 		}
 		if strings.Contains(path, "/compare") {
 			kind = &comparisons
+		} else if strings.HasSuffix(path, ".atom") {
+			kind = &feeds
 		}
 		if took > kind.slowest {
 			*kind = tally{took, path}
@@ -103,6 +105,7 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 	for _, path := range []string{"/operators?limit=500", "/packages?limit=500", "/sources/" + h.source.Name, "/events", "/feeds/all.atom"} {
 		visit(model.APIPrefix + path)
 	}
+	var feedPaths []string
 	for _, r := range h.largest(b) {
 		visit(r.Ref.PackagePath())
 		visit(r.Ref.ReleasePath(r.Version))
@@ -122,9 +125,14 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 		visitLinks(page+"/"+r.Version+"/crds", page+"/"+r.Version+"/")
 		visit(page + "/compare/" + p.Releases[1].Version + "/" + p.Releases[0].Version)
 		visit(page + "/versions")
+		feedPaths = append(feedPaths, model.APIPrefix+"/feeds/operators/"+p.Operator+".atom")
+	}
+	for _, path := range feedPaths {
+		visit(path)
 	}
 	b.Logf("%d requests; the slowest: %s, %s and %s", len(seen), api.path, pages.path, comparisons.path)
 	report(figure{"First request for the largest cases: slowest API route", "ms", milliseconds(api.slowest), 100, 0})
+	report(figure{"  slowest feed, which judges its entries", "ms", milliseconds(feeds.slowest), 100, 0})
 	report(figure{"  slowest page", "ms", milliseconds(pages.slowest), 100, 0})
 	report(figure{"  slowest comparison", "ms", milliseconds(comparisons.slowest), 500, 0})
 	report(figure{"  largest page, compressed", "KB", float64(largestPage) / 1000, 200, 0})

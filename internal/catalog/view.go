@@ -136,6 +136,13 @@ func (v *View) Revision(ref model.Ref) int64 {
 	return 0
 }
 
+// LargestFirst returns the packages by how much they have stored.
+func (v *View) LargestFirst() []*model.PackageSummary {
+	return slices.SortedStableFunc(slices.Values(v.packages), func(a, b *model.PackageSummary) int {
+		return cmp.Compare(v.byRef[b.Ref].Bytes, v.byRef[a.Ref].Bytes)
+	})
+}
+
 // Operators returns the operators by slug, even those with nothing on offer.
 func (v *View) Operators() []*model.Operator { return v.operators }
 

@@ -106,15 +106,13 @@ func (e *exporter) writeAll(ctx context.Context, j *folder.Job) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0) + 1) // one may be waiting for the database
-	for _, operator := range e.view.Operators() {
-		for _, p := range operator.Packages {
-			group.Go(func() error {
-				if err := e.writePackage(ctx, j, operator, p.Ref); err != nil {
-					return fmt.Errorf("export %s: %w", p.Ref, err)
-				}
-				return nil
-			})
-		}
+	for _, p := range e.view.LargestFirst() { // or the last one would run alone
+		group.Go(func() error {
+			if err := e.writePackage(ctx, j, p); err != nil {
+				return fmt.Errorf("export %s: %w", p.Ref, err)
+			}
+			return nil
+		})
 	}
 	return group.Wait()
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/hubd/internal/compare"
 	"example.com/hubd/internal/export/folder"
+	"example.com/hubd/internal/format/olm"
 	"example.com/hubd/internal/install"
 	"example.com/hubd/internal/model"
 	"example.com/hubd/internal/site"
@@ -20,15 +21,20 @@ type packageWriter struct {
 	*exporter
 	*site.StaticPackage
 	files *fileCache
+	csvs  *olm.Parser
 }
 
-func (e *exporter) writePackage(ctx context.Context, j *folder.Job, operator *model.Operator, ref model.Ref) error {
-	pages, err := e.pages.Package(ctx, operator, ref)
+func (e *exporter) writePackage(ctx context.Context, j *folder.Job, p *model.PackageSummary) error {
+	operator, err := e.view.Operator(p.Operator)
 	if err != nil {
 		return err
 	}
-	w := packageWriter{e, pages, &fileCache{read: e.catalog.File, files: map[model.Digest][]byte{}}}
-	return e.step(j, []any{"package", e.view.Revision(ref), pages.Context()}, func(j *folder.Job) error { return w.write(ctx, j) })
+	pages, err := e.pages.Package(ctx, operator, p.Ref)
+	if err != nil {
+		return err
+	}
+	w := packageWriter{e, pages, &fileCache{read: e.catalog.File, files: map[model.Digest][]byte{}}, new(olm.Parser)}
+	return e.step(j, []any{"package", e.view.Revision(p.Ref), pages.Context()}, func(j *folder.Job) error { return w.write(ctx, j) })
 }
 
 func (w packageWriter) write(ctx context.Context, j *folder.Job) error {
@@ -128,7 +134,7 @@ func (w packageWriter) writeManifests(ctx context.Context, j *folder.Job, releas
 		return nil
 	}
 	namespace := install.DefaultNamespace(release.Ref, &release.Release)
-	manifests, err := install.RenderBundleWith(ctx, &release.Release, namespace, w.files.open, w.Schemas.Parse)
+	manifests, err := install.RenderBundleWith(ctx, &release.Release, namespace, w.files.open, w.csvs.Before(w.Schemas.Parse))
 	if errors.Is(err, model.ErrConflict) { // a live hub has no manifests for it either
 		return nil
 	} else if err != nil {

@@ -25,6 +25,7 @@ type ListedPackage struct {
 	ID, SourceID int64
 	OwnSlug      string
 	Generation   int64 // of its last change
+	Bytes        int64 // that it has stored
 }
 
 // changedSources includes those of changed packages, so that none arrives without its source.
@@ -46,8 +47,8 @@ func (s *Store) ChangesSince(ctx context.Context, since int64) (*Changes, error)
 			return err
 		}
 		c.Packages, err = collect(ctx, tx, func(p *ListedPackage) []any {
-			return []any{&p.ID, &p.SourceID, &p.Method, &p.Name, &p.Latest, &p.Profile, &p.Operator, &p.OwnSlug, (*jsonString)(&p.JoinReason), &p.Generation}
-		}, `SELECT p.id, p.source_id, p.method, p.name, p.latest, p.profile, l.slug, l.own_slug, l.reason, greatest(p.generation, l.generation)
+			return []any{&p.ID, &p.SourceID, &p.Method, &p.Name, &p.Latest, &p.Profile, &p.Operator, &p.OwnSlug, (*jsonString)(&p.JoinReason), &p.Generation, &p.Bytes}
+		}, `SELECT p.id, p.source_id, p.method, p.name, p.latest, p.profile, l.slug, l.own_slug, l.reason, greatest(p.generation, l.generation), p.bytes
 			FROM packages p JOIN listings l ON l.package_id = p.id
 			WHERE p.id IN (SELECT id FROM packages WHERE generation > $1 UNION SELECT package_id FROM listings WHERE generation > $1)`, since)
 		return err

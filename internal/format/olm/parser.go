@@ -45,16 +45,23 @@ type Parser struct {
 
 // Skim gives what [manifest.Skim] gives. Its objects must not be changed.
 func (p *Parser) Skim(path string, data []byte) ([]manifest.Object, []model.Problem) {
-	if bytes.Contains(data, []byte("kind: "+KindCSV)) {
-		outline, blocks := cutBlocks(data)
-		objects, problems := manifest.Parse(path, outline)
-		var linesCut int
-		// A key may only have seemed one, as within a text. Then no node holds its placeholder.
-		if len(problems) == 0 && len(objects) == 1 && objects[0].Kind == KindCSV && p.graft(objects[0].Node, blocks, &linesCut) == len(blocks) {
-			return objects, nil
+	return p.Before(manifest.Skim)(path, data)
+}
+
+// Before returns a parser that takes files with only a CSV itself, and leaves the others to next.
+func (p *Parser) Before(next manifest.ParseFunc) manifest.ParseFunc {
+	return func(path string, data []byte) ([]manifest.Object, []model.Problem) {
+		if bytes.Contains(data, []byte("kind: "+KindCSV)) {
+			outline, blocks := cutBlocks(data)
+			objects, problems := manifest.Parse(path, outline)
+			var linesCut int
+			// A key may only have seemed one, as within a text. Then no node holds its placeholder.
+			if len(problems) == 0 && len(objects) == 1 && objects[0].Kind == KindCSV && p.graft(objects[0].Node, blocks, &linesCut) == len(blocks) {
+				return objects, nil
+			}
 		}
+		return next(path, data)
 	}
-	return manifest.Skim(path, data)
 }
 
 // A block is a field's text, from the start of its key's line.
