@@ -90,7 +90,7 @@ func (u *update) load(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read what the source held: %w", err)
 	}
-	u.known = make(map[string]store.Item, len(known))
+	u.known = make(map[string]store.Item, max(len(known), len(items)))
 	for _, item := range known {
 		u.known[item.Key] = item
 	}

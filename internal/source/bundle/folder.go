@@ -28,15 +28,20 @@ const (
 
 func locate(t *tree.Tree, dir string) folder {
 	f := folder{tree: t, dir: path.Clean(dir), metadata: documents(t.In(path.Join(dir, "metadata")))}
-	// OLM reads every file there, whatever its name.
-	f.manifests = slices.DeleteFunc(slices.Clone(t.Under(path.Join(dir, "manifests"))), func(file tree.File) bool {
-		return strings.HasPrefix(path.Base(file.Path), ".") || strings.EqualFold(path.Ext(file.Path), ".md")
-	})
+	// Copied only if need be, since a listing holds this for every bundle.
+	if f.manifests = t.Under(path.Join(dir, "manifests")); slices.ContainsFunc(f.manifests, isStray) {
+		f.manifests = slices.DeleteFunc(slices.Clone(f.manifests), isStray)
+	}
 	if len(f.manifests) == 0 {
 		f.manifests = documents(t.In(dir))
 	}
 	f.addSettings()
 	return f
+}
+
+// isStray is true of the few files in manifests/ that are not for OLM, which reads any name.
+func isStray(file tree.File) bool {
+	return strings.HasPrefix(path.Base(file.Path), ".") || strings.EqualFold(path.Ext(file.Path), ".md")
 }
 
 // addSettings finds ci.yaml in the package's folder, which is at most two above the bundle's.
