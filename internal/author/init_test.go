@@ -88,3 +88,9 @@ func TestInitSaysWhyItFindsNothing(t *testing.T) {
 		equal(t, content, snapshot(t, "."))
 	}
 }
+
+func TestInitWritesWordsAsText(t *testing.T) {
+	inFolder(t, files{"install.yaml": install})
+	initialized(t, "--name", "on")
+	contains(t, read(t, "hubd.yaml"), `name: "on"`)
+}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -123,17 +124,17 @@ var word = regexp.MustCompile(`[a-z]{4,}`)
 
 func (h *corpusHub) reads(b *testing.B) {
 	counts := map[string]int{}
-	var details []string
+	var details, pages []string
 	for _, o := range binary.JSON[struct {
 		Items []struct {
-			Name, Summary string
-			Packages      []model.Ref
+			Slug, Name, Summary string
+			Packages            []model.Ref
 		}
 	}](h.Server, "/operators?limit=500").Items {
 		for _, w := range word.FindAllString(strings.ToLower(o.Name+" "+o.Summary), -1) {
 			counts[w]++
 		}
-		details = append(details, o.Packages[0].PackagePath())
+		details, pages = append(details, o.Packages[0].PackagePath()), append(pages, model.OperatorPage(o.Slug))
 	}
 	words := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	var common []string
@@ -149,6 +150,11 @@ func (h *corpusHub) reads(b *testing.B) {
 	reportCPU(b, figure{"  of the 50 common words only", "CPU-ms", run(newQueries(words[:50]), false).cpuPerRequest(), 0.3, 0.9})
 	report(figure{"  compressed", "CPU-ms", run(newQueries(words), true).cpuPerRequest(), 0, 0})
 	reportCPU(b, figure{"Package detail, 50 in rotation", "CPU-ms", run(rotation(details[:50]), false).cpuPerRequest(), 0.097, 0.97})
+	uncached := func(paths []string) mix {
+		return func(n int) string { return paths[n%len(paths)] + "?n=" + strconv.Itoa(n) }
+	}
+	report(figure{"  of any package, never from the cache", "CPU-ms", run(uncached(details), true).cpuPerRequest(), 0, 0})
+	report(figure{"An operator's page, never from the cache", "CPU-ms", run(uncached(pages), true).cpuPerRequest(), 0, 0})
 }
 
 // restartWithCharts adds the corpus's charts, and leaves a hub that has cached nothing.

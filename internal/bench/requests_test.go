@@ -61,9 +61,9 @@ var link = regexp.MustCompile(`href="(/[^"#]*)"`)
 // each page that their own pages link to.
 func (h *corpusHub) firstRequests(b *testing.B) {
 	var (
-		api, feeds, pages, comparisons tally
-		largestPage                    int64
-		seen                           = map[string]bool{}
+		api, feeds, catalogs, pages, comparisons tally
+		largestPage                              int64
+		seen                                     = map[string]bool{}
 	)
 	visit := func(path string) {
 		if seen[path] {
@@ -82,6 +82,8 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 			kind = &comparisons
 		} else if strings.HasSuffix(path, ".atom") {
 			kind = &feeds
+		} else if strings.HasSuffix(path, "/catalog.json") {
+			kind = &catalogs
 		}
 		if took > kind.slowest {
 			*kind = tally{took, path}
@@ -105,7 +107,7 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 	for _, path := range []string{"/operators?limit=500", "/packages?limit=500", "/sources/" + h.source.Name, "/events", "/feeds/all.atom"} {
 		visit(model.APIPrefix + path)
 	}
-	var feedPaths []string
+	var heavy []string // last, since these store what other requests could use
 	for _, r := range h.largest(b) {
 		visit(r.Ref.PackagePath())
 		visit(r.Ref.ReleasePath(r.Version))
@@ -114,8 +116,18 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 		if r.Ref.Method == model.MethodOLM {
 			visit(r.Ref.ReleasePath(r.Version) + "/upgrade-path")
 			visit(r.Ref.ManifestsPath(r.Version, "operators"))
+			heavy = append(heavy, r.Ref.PackagePath()+"/catalog.json")
 		}
 		p := binary.JSON[model.Package](h.Server, "/packages/"+r.Ref.String())
+		visit(model.APIPrefix + "/operators/" + p.Operator)
+		visit(r.Ref.PackagePath() + "/badge.svg")
+		visit(r.Ref.PackagePath() + "/renovate.json")
+		for _, crd := range binary.JSON[model.ReleaseDetail](h.Server, strings.TrimPrefix(r.Ref.ReleasePath(r.Version), model.APIPrefix)).CRDs {
+			visit(model.FilePath(crd.File, "crd.yaml"))
+			if i := slices.IndexFunc(crd.Versions, func(v model.CRDVersion) bool { return v.Served }); i >= 0 {
+				visit(r.Ref.SchemaPath(r.Version, &crd, crd.Versions[i].Name))
+			}
+		}
 		oldest := p.Releases[len(p.Releases)-1].Version
 		visit(r.Ref.PackagePath() + "/compare/" + oldest + "/" + r.Version)
 
@@ -125,14 +137,15 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 		visitLinks(page+"/"+r.Version+"/crds", page+"/"+r.Version+"/")
 		visit(page + "/compare/" + p.Releases[1].Version + "/" + p.Releases[0].Version)
 		visit(page + "/versions")
-		feedPaths = append(feedPaths, model.APIPrefix+"/feeds/operators/"+p.Operator+".atom")
+		heavy = append(heavy, model.APIPrefix+"/feeds/operators/"+p.Operator+".atom")
 	}
-	for _, path := range feedPaths {
+	for _, path := range heavy {
 		visit(path)
 	}
 	b.Logf("%d requests; the slowest: %s, %s and %s", len(seen), api.path, pages.path, comparisons.path)
 	report(figure{"First request for the largest cases: slowest API route", "ms", milliseconds(api.slowest), 100, 0})
 	report(figure{"  slowest feed, which judges its entries", "ms", milliseconds(feeds.slowest), 100, 0})
+	report(figure{"  slowest OLM catalog, which makes its bundles' images", "ms", milliseconds(catalogs.slowest), 100, 0})
 	report(figure{"  slowest page", "ms", milliseconds(pages.slowest), 100, 0})
 	report(figure{"  slowest comparison", "ms", milliseconds(comparisons.slowest), 500, 0})
 	report(figure{"  largest page, compressed", "KB", float64(largestPage) / 1000, 200, 0})

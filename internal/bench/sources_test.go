@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -26,13 +27,17 @@ type cost struct {
 	peak      binary.Memory
 }
 
+var syncTime = regexp.MustCompile(`"ms":(\d+).*"message":"synced"`)
+
 // syncInto gives a running hub its first source, and waits for that many packages.
 func syncInto(b *testing.B, s *binary.Server, source model.Source, packages int) cost {
 	b.Helper()
-	before, start, peak := s.CPU(), time.Now(), s.WatchMemory()
+	before, peak := s.CPU(), s.WatchMemory()
 	setSources(b, s, source)
 	awaitSyncs(s, 1)
-	c := cost{s.CPU().Total - before.Total, time.Since(start), peak()}
+	// By the hub's own clock, which leaves out the wait for it to notice the sources file.
+	took := must(time.ParseDuration(syncTime.FindStringSubmatch(s.Output())[1] + "ms"))(b)
+	c := cost{s.CPU().Total - before.Total, took, peak()}
 	b.Logf("%s: CPU from %+v to %+v", source.Name, before, s.CPU())
 	if status := s.AwaitSync(source.Name); status.State != model.StateOK || status.Packages != packages {
 		b.Fatalf("%s is %s with %d packages: %v", source.Name, status.State, status.Packages, status.Problems[:min(3, len(status.Problems))])

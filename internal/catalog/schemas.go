@@ -42,7 +42,7 @@ func (c *Catalog) Schema(ctx context.Context, ref model.Ref, version string, kin
 		if err != nil {
 			return nil, err
 		}
-		definition, err := manifest.FindCRD(data, crd.Name)
+		definition, err := new(manifest.Reader).CRD(data, crd.Name, crd.Versions[i].Name)
 		if err != nil {
 			return nil, model.Errorf(model.ErrNotFound, "the definition of %s in %s cannot be read: %v", kind, origin, err)
 		}

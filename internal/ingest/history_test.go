@@ -275,3 +275,21 @@ func TestAFilterThatLeavesNothingSaysSo(t *testing.T) {
 	h := hubtest.New(t, model.Source{Name: "s", URL: repo.URL, Include: []string{"bundle"}})
 	wantState(t, h, model.StateOK, model.CodeNothingFound)
 }
+
+func TestAFileThatRecursIsChargedOnce(t *testing.T) {
+	noise := make([]byte, 50_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	chart := func(version string) charttest.Chart {
+		return charttest.New("widget", version).With("README.md", string(noise))
+	}
+	h, repository := helmHub(t, chart("1.0.0"))
+	repository.Publish(chart("1.1.0"))
+	h.Sync()
+	changes, err := h.Store.ChangesSince(t.Context(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if charged, once := changes.Packages[0].Bytes, int64(len(noise)); charged < once || charged >= 2*once {
+		t.Errorf("the package is charged %d bytes, for a file of %d", charged, once)
+	}
+}

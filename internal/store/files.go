@@ -25,10 +25,10 @@ func (f *Files) Put(data []byte) model.Digest {
 	return digest
 }
 
-// save stores the files of a package, and returns their size. digests must be
+// save stores the files of a package, which is charged for those that it lacked. digests must be
 // sorted, or two syncs that share files could deadlock. What is left of them
 // after the last full chunk travels with batch.
-func (f *Files) save(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, packageID int64, digests []model.Digest) (bytes int, _ error) {
+func (f *Files) save(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, packageID int64, digests []model.Digest) error {
 	const (
 		insert = `INSERT INTO files SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT DO NOTHING`
 		chunk  = 256 << 10 // the driver copies a statement's arguments several times
@@ -36,25 +36,28 @@ func (f *Files) save(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, packageID
 	var (
 		fresh    []string
 		contents [][]byte
-		sent     int
+		size     int
 	)
 	for _, digest := range digests {
 		// One that is not pending has been stored: a failed transaction ends the sync.
 		if pending, ok := f.pending.LoadAndDelete(digest); ok {
 			content := pending.(func() []byte)() // nothing else is stored
-			fresh, contents, bytes = append(fresh, string(digest)), append(contents, content), bytes+len(content)
+			fresh, contents, size = append(fresh, string(digest)), append(contents, content), size+len(content)
 		}
-		if bytes-sent > chunk {
+		if size > chunk {
 			if _, err := tx.Exec(ctx, insert, fresh, contents); err != nil {
-				return 0, err
+				return err
 			}
-			fresh, contents, sent = nil, nil, bytes
+			fresh, contents, size = nil, nil, 0
 		}
 	}
 	batch.Queue(insert, fresh, contents)
-	batch.Queue(`INSERT INTO package_files SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`,
+	batch.Queue(`
+		WITH linked AS (INSERT INTO package_files SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING RETURNING digest)
+		UPDATE packages SET bytes = bytes + (SELECT coalesce(sum((SELECT length(content) FROM files WHERE digest = linked.digest)), 0) FROM linked)
+		WHERE id = $2`,
 		column(digests, func(d model.Digest) string { return string(d) }), packageID)
-	return bytes, nil
+	return nil
 }
 
 // File returns a file's content, and the ids of the packages that refer to it.

@@ -131,11 +131,9 @@ func (s *Store) SavePart(ctx context.Context, packageID int64, versions []string
 			return model.Errorf(model.ErrConflict, "a release was taken down while its catalog was made; try again")
 		}
 		var batch pgx.Batch
-		size, err := files.save(ctx, tx, &batch, packageID, []model.Digest{part.Digest})
-		if err != nil {
+		if err := files.save(ctx, tx, &batch, packageID, []model.Digest{part.Digest}); err != nil {
 			return err
 		}
-		batch.Queue(`UPDATE packages SET bytes = bytes + $2 WHERE id = $1`, packageID, size) // a registered source has a quota
 		return tx.SendBatch(ctx, &batch).Close()
 	})
 }

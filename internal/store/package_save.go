@@ -46,14 +46,13 @@ func (p *Package) save(ctx context.Context, tx pgx.Tx, files *Files) error {
 	}
 
 	p.queueReleases(&batch, changed)
-	revisionBytes, digests := p.queueRevisions(&batch, revised)
-	fileBytes, err := files.save(ctx, tx, &batch, p.id, digests)
-	if err != nil {
+	bytes, digests := p.queueRevisions(&batch, revised)
+	if err := files.save(ctx, tx, &batch, p.id, digests); err != nil {
 		return err
 	}
 	batch.Queue(`
 		WITH next AS (UPDATE hub SET generation = generation + 1, relist = relist OR $2 RETURNING generation)
-		UPDATE packages SET generation = next.generation, bytes = bytes + $3 FROM next WHERE id = $1`, p.id, relist, revisionBytes+fileBytes)
+		UPDATE packages SET generation = next.generation, bytes = bytes + $3 FROM next WHERE id = $1`, p.id, relist, bytes)
 	// After the hub's row is locked, so that ids rise in the order of commits.
 	for _, e := range p.Events {
 		batch.Queue(`INSERT INTO events (type, source_id, package_id, version) VALUES ($1, $2, $3, $4)`, e.Type, p.sourceID, p.id, e.Version)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"example.com/hubd/internal/format/olm"
 	"example.com/hubd/internal/format/yamldoc"

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/Masterminds/semver/v3"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"example.com/hubd/internal/author/workspace"
 	"example.com/hubd/internal/format/icon"

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"example.com/hubd/internal/author/workspace"
 	"example.com/hubd/internal/format/manifest"

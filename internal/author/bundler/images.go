@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"example.com/hubd/internal/footprint"
 	"example.com/hubd/internal/format/manifest"

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"example.com/hubd/internal/format/channel"
 	"example.com/hubd/internal/format/yamldoc"
@@ -51,9 +51,13 @@ func format(file *channel.File, fromTags bool) (string, error) {
 	return string(text), err
 }
 
-// unquote turns JSON into YAML's usual style. The encoder quotes what needs it.
+// unquote turns JSON into YAML's usual style. The encoder quotes what needs it,
+// but for words such as "on", which only YAML 1.1 takes for booleans.
 func unquote(node *yaml.Node) {
 	node.Style = 0
+	if _, isBoolean := yamldoc.Value(node).(bool); isBoolean && node.Tag == "!!str" {
+		node.Style = yaml.DoubleQuotedStyle
+	}
 	for _, child := range node.Content {
 		unquote(child)
 	}

@@ -64,28 +64,7 @@ func Skim(path string, data []byte) ([]Object, []model.Problem) {
 }
 
 // FindCRD returns the named CRD from a file, schemas and all.
-func FindCRD(data []byte, name string) (Object, error) {
-	budget, err := yamldoc.NewBudget(data)
-	if err != nil {
-		return Object{}, err
-	}
-	failure := model.Errorf(model.ErrNotFound, "the file holds no CRD named %s", name)
-	for offset, document := range documents(data) {
-		if !bytes.Contains(document, []byte(name)) && bytes.IndexByte(document, 0) < 0 { // UTF-16 has zeros
-			continue
-		}
-		objects, problems := parseDocument("", document, offset, budget.Parse)
-		for _, o := range objects {
-			if o.Kind == KindCRD && o.Name == name {
-				return o, nil
-			}
-		}
-		if len(problems) > 0 {
-			failure = problems[0]
-		}
-	}
-	return Object{}, failure
-}
+func FindCRD(data []byte, name string) (Object, error) { return new(Reader).CRD(data, name, "") }
 
 type reader func(document []byte) ([]*yamldoc.Node, error)
 

@@ -14,7 +14,7 @@ const readerMemory = 12 << 20
 // A ParseFunc is [Parse], or the same method of a [Reader].
 type ParseFunc func(path string, data []byte) ([]Object, []model.Problem)
 
-// A Reader parses less than [Parse] and [FindCRD] do, for the same result: it
+// A Reader parses less than [Parse] does, for the same result: it
 // remembers recent schemas by their text, since one seldom changes between
 // releases. Their nodes are shared, so must not be changed, and their lines
 // count from the schema's start. The zero value is ready, and safe for concurrent use.
@@ -31,9 +31,14 @@ func (r *Reader) Parse(path string, data []byte) ([]Object, []model.Problem) {
 	})
 }
 
-// Schema returns the schema of one API version of a CRD in a file, or nil if it
-// has none. It parses no other.
+// Schema returns the schema of one API version of a CRD in a file, or nil if it has none.
 func (r *Reader) Schema(data []byte, name, apiVersion string) (*yamldoc.Node, error) {
+	crd, err := r.CRD(data, name, apiVersion)
+	return SchemaOf(crd.Node, apiVersion), err
+}
+
+// CRD returns the named CRD from a file. Given an API version, it may lack the schemas of the others.
+func (r *Reader) CRD(data []byte, name, apiVersion string) (Object, error) {
 	objects, problems := parse("", data, func(budget *yamldoc.Budget, document []byte) ([]*yamldoc.Node, error) {
 		if !bytes.Contains(document, []byte(name)) && bytes.IndexByte(document, 0) < 0 { // UTF-16 has zeros
 			return nil, nil
@@ -42,13 +47,13 @@ func (r *Reader) Schema(data []byte, name, apiVersion string) (*yamldoc.Node, er
 	})
 	for _, o := range objects {
 		if o.Kind == KindCRD && o.Name == name {
-			return SchemaOf(o.Node, apiVersion), nil
+			return o, nil
 		}
 	}
 	if len(problems) > 0 {
-		return nil, problems[0]
+		return Object{}, problems[0]
 	}
-	return nil, model.Errorf(model.ErrNotFound, "the file holds no CRD named %s", name)
+	return Object{}, model.Errorf(model.ErrNotFound, "the file holds no CRD named %s", name)
 }
 
 // read parses a document without its schemas, and then puts in that of one API

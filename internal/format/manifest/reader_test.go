@@ -46,9 +46,12 @@ func TestAReaderGivesWhatParseGives(t *testing.T) {
 		if len(got) != len(want) || !reflect.DeepEqual(gotProblems, wantProblems) || len(got) > 0 && !reflect.DeepEqual(got[0].Unstructured(), want[0].Unstructured()) {
 			t.Errorf("%s: got %v and %v, want %v and %v", name, got, gotProblems, want, wantProblems)
 		}
-		crd, wantErr := manifest.FindCRD(data, "widgets.example.com")
+		var crd manifest.Object
+		if len(want) > 0 && want[0].Kind == manifest.KindCRD {
+			crd = want[0]
+		}
 		schema, err := r.Schema(data, "widgets.example.com", "v2")
-		if (err == nil) != (wantErr == nil) || !reflect.DeepEqual(yamldoc.Value(schema), yamldoc.Value(manifest.SchemaOf(crd.Node, "v2"))) {
+		if (err == nil) != (crd.Node != nil) || !reflect.DeepEqual(yamldoc.Value(schema), yamldoc.Value(manifest.SchemaOf(crd.Node, "v2"))) {
 			t.Errorf("%s: the schema of v2 is %v, %v", name, yamldoc.Value(schema), err)
 		}
 	}

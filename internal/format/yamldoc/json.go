@@ -5,9 +5,8 @@ import (
 	"encoding/json/jsontext"
 	"errors"
 	"io"
-	"strconv"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 // parseJSON returns the documents of data if that is a stream of JSON objects
@@ -62,15 +61,9 @@ func (p *jsonParser) node() (*Node, error) {
 		return node, p.content(node, ']')
 	case '"':
 		node.Value, node.Tag, node.Style = token.String(), "!!str", yaml.DoubleQuotedStyle
-	case 'n':
-		node.Value, node.Tag = token.String(), "!!null"
-	case 't', 'f':
-		node.Value, node.Tag = token.String(), "!!bool"
 	default:
-		node.Value, node.Tag = token.String(), "!!float" // a number stays as it was written
-		if _, err := strconv.ParseInt(node.Value, 10, 64); err == nil {
-			node.Tag = "!!int"
-		}
+		node.Value = token.String() // a number stays as it was written
+		node.Tag = node.ShortTag()
 	}
 	return node, nil
 }

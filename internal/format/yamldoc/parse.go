@@ -2,6 +2,8 @@
 // usual decoders, it accepts repeated keys, gives string fields the text as
 // written (an unquoted 1.10 stays "1.10"), lets a bad field cost only itself,
 // and knows each field's line. Targets are described by their json tags.
+//
+// It stays on yaml v3, since v4 refuses text that kubectl and Helm accept.
 package yamldoc
 
 import (
@@ -9,9 +11,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"example.com/hubd/internal/model"
 )
@@ -76,16 +80,17 @@ func At(node *Node, p model.Problem) model.Problem {
 	return p
 }
 
+var syntaxLine = regexp.MustCompile(`^line (\d+): `)
+
 func syntaxProblem(err error, data []byte) model.Problem {
-	p := model.Problemf(model.CodeInvalidYAML, "", "not valid YAML: %v", err)
-	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
-		lastLine := 1 + bytes.Count(bytes.TrimRight(data, " \r\n"), []byte("\n"))
-		p.Line, p.Message = min(fault.Mark.Line, lastLine), "not valid YAML: "+fault.Message
-		if strings.Contains(fault.ContextMsg, "quoted scalar") || strings.Contains(fault.ContextMsg, "simple key") {
-			p.Line = fault.ContextMark.Line // where the text starts that has no end
-		}
+	p := model.Problem{Code: model.CodeInvalidYAML}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if match := syntaxLine.FindStringSubmatch(message); match != nil {
+		p.Line, _ = strconv.Atoi(match[1]) // the pattern admits only digits
+		message = message[len(match[0]):]
 	}
-	// The parser may notice a fault one line late.
+	p.Message = "not valid YAML: " + message
+	// The parser names no line for the first, and may notice a fault one line late.
 	number := 0
 	for line := range strings.Lines(string(data)) {
 		if number++; number > max(p.Line, 1) {

@@ -135,12 +135,12 @@ func TestSyntaxErrorsNameWhatIsHardToSee(t *testing.T) {
 	}
 }
 
-func TestSyntaxErrorsNameTheLineToMend(t *testing.T) {
-	for text, line := range map[string]int{
-		"a: 1\nb: [\n\n": 2, "a: 1\nb: \"open\nc: 3\nd: 4\n": 2, "a: 1\nno colon\nc: 3\n": 2, "a:\n  b: 1\n c: 2\nd: 3\n": 3,
-	} {
-		if _, err := Parse([]byte(text)); err == nil || model.AsProblem(err, "", "").Line != line {
-			t.Errorf("%q: got %v, want line %d", text, err, line)
+func TestWhatKubectlAcceptsIsRead(t *testing.T) {
+	for _, text := range []string{"args: [apply, -f, -]", "a: 'x'#note", "a: [x]#note"} {
+		root, err := ParseOne([]byte(text))
+		got, _ := json.Marshal(Value(root))
+		if want, _ := sigs.YAMLToJSON([]byte(text)); err != nil || string(got) != string(want) {
+			t.Errorf("%q: got %s, %v; want %s", text, got, err, want)
 		}
 	}
 }

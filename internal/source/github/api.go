@@ -232,7 +232,7 @@ func (a *api) download(ctx context.Context, asset *gh.ReleaseAsset, limit int64)
 	}
 	defer resp.Body.Close()
 	// An asset is read again only when it changes, so a proxy's page must not pass for it.
-	if file.Data, err = io.ReadAll(resp.Body); err == nil && asset.GetSize() > 0 && len(file.Data) != int(asset.GetSize()) {
+	if file.Data, err = io.ReadAll(resp.Body); err == nil && asset.GetSize() > 0 && len(file.Data) != asset.GetSize() {
 		err = model.Problemf(model.CodeUnreachable, file.Path, "the server sent %d bytes, but the asset has %d", len(file.Data), asset.GetSize()).AsTransient()
 	}
 	return file, err
