@@ -78,11 +78,12 @@ func (h *corpusHub) firstRequests(b *testing.B) {
 		if !strings.HasPrefix(path, model.APIPrefix) {
 			kind, largestPage = &pages, max(largestPage, size)
 		}
-		if strings.Contains(path, "/compare") {
+		switch {
+		case strings.Contains(path, "/compare"):
 			kind = &comparisons
-		} else if strings.HasSuffix(path, ".atom") {
+		case strings.HasSuffix(path, ".atom"):
 			kind = &feeds
-		} else if strings.HasSuffix(path, "/catalog.json") {
+		case strings.HasSuffix(path, "/catalog.json"):
 			kind = &catalogs
 		}
 		if took > kind.slowest {
