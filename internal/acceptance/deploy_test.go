@@ -46,7 +46,7 @@ func TestCompose(t *testing.T) {
 
 	dockerfile, err := os.ReadFile(inCheckout(t, "Dockerfile"))
 	must(t, err)
-	help := succeeds(t, hubd(t, "serve", "--help"))
+	help := strings.ReplaceAll(succeeds(t, hubd(t, "serve", "--help")), "[=true|false]", "")
 	for _, variable := range regexp.MustCompile(`HUBD_(\w+)`).FindAllStringSubmatch(out+string(dockerfile), -1) {
 		contains(t, help, "--"+strings.ToLower(strings.ReplaceAll(variable[1], "_", "-"))+" ")
 	}
