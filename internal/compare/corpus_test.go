@@ -10,11 +10,10 @@ import (
 	"slices"
 	"testing"
 
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/crdify/pkg/config"
 	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/yaml"
-
-	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 
 	"example.com/hubd/internal/format/helm"
 	"example.com/hubd/internal/model"

@@ -3,10 +3,9 @@ package store
 import (
 	"encoding/json"
 	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"fmt"
 	"sync"
-
-	jsonv2 "encoding/json/v2"
 
 	"github.com/klauspost/compress/zstd"
 

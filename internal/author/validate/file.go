@@ -8,12 +8,11 @@ import (
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/api/pkg/validation"
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
-
-	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1beta1"
 
 	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/format/olm"

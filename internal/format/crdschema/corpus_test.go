@@ -13,6 +13,7 @@ import (
 	"slices"
 	"testing"
 
+	crdv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -23,8 +24,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	v10 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
-
 	"example.com/hubd/internal/format/manifest"
 	"example.com/hubd/internal/format/yamldoc"
 	"example.com/hubd/internal/testenv"
@@ -33,7 +32,7 @@ import (
 // apiServer returns a judge made of the API server's own code, without CEL.
 func apiServer(t *testing.T, node *yamldoc.Node) func(resource Schema) error {
 	var (
-		external v10.JSONSchemaProps
+		external crdv1.JSONSchemaProps
 		internal apiextensions.JSONSchemaProps
 	)
 	check := func(err error) {
