@@ -9,6 +9,7 @@ import (
 	"io"
 	"mime/multipart"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -121,7 +122,9 @@ func (a *Archive) read(rows func(table, io.Reader) error) error {
 			return damaged(err)
 		}
 		if failure == nil {
-			failure = rows(t, part)
+			lent := &loan{Reader: part}
+			failure = rows(t, lent)
+			lent.end()
 		}
 	}
 	// Read on even after a failure: if the checksum is wrong, that is its cause.
@@ -132,6 +135,28 @@ func (a *Archive) read(rows func(table, io.Reader) error) error {
 		return damaged(err)
 	}
 	return failure
+}
+
+// A loan is a reader that can be taken back. The driver reads in a goroutine of
+// its own, which outlives a copy that is interrupted.
+type loan struct {
+	io.Reader
+	mu sync.Mutex
+}
+
+func (l *loan) Read(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.Reader == nil {
+		return 0, io.ErrClosedPipe
+	}
+	return l.Reader.Read(p)
+}
+
+func (l *loan) end() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.Reader = nil
 }
 
 func damaged(cause error) error { return fmt.Errorf("the backup is cut short or damaged (%w)", cause) }

@@ -331,3 +331,22 @@ func FuzzArchive(f *testing.F) {
 		}
 	})
 }
+
+func TestAPartCannotBeReadOnceItsCopyHasEnded(t *testing.T) {
+	var file bytes.Buffer
+	if err := writeArchive(&file, &Manifest{Tables: []table{{"a", []string{"b"}}}}, func(table, io.Writer) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	archive, err := OpenArchive(&file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	var kept io.Reader
+	if err := archive.read(func(_ table, part io.Reader) error { kept = part; return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := io.ReadAll(kept); err == nil {
+		t.Error("a late reader still reaches the archive")
+	}
+}
